@@ -1,0 +1,5 @@
+import sys
+
+from pgnn.cli import main
+
+sys.exit(main())

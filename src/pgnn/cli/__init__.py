@@ -1,0 +1,39 @@
+"""The `pgnn` command. Each subcommand is a module with a `main(argv)`, imported only when used."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from pgnn import __version__
+from pgnn.errors import InputError
+
+COMMANDS = {
+    "run": "train one model, or a sweep with -m",
+    "table": "aggregate runs into a mean ± std table",
+    "report": "write one self-contained HTML report",
+    "tune": "search settings on validation data and write a recipe",
+    "predict": "label every node with a saved model",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand and return its exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="pgnn",
+        usage="pgnn COMMAND [ARGUMENTS]",
+        description="Compare graph neural networks on node classification.",
+        epilog="\n".join(f"  pgnn {name:9}{summary}" for name, summary in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"pgnn {__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each has a --help")
+    command = parser.parse_args(argv[:1]).command
+    try:
+        return importlib.import_module(f"pgnn.cli.{command}").main(argv[1:])
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130

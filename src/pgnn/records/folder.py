@@ -1,0 +1,60 @@
+"""The folder of one run, and the files in it."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pgnn.atomic import write_text
+from pgnn.records.record import Job
+
+JOB_FILE = "job.json"
+RESULT_FILE = "result.json"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """A run is planned once `job` exists, and finished once `result` does, which is written last.
+
+    Until then, `failure` holds the cause of the latest attempt's failure, if it failed.
+    """
+
+    path: Path
+
+    @classmethod
+    def of(cls, job: Job, output_dir: Path) -> Self:
+        return cls(output_dir / "runs" / job.model / job.dataset / f"seed{job.seed}-{job.run_id}")
+
+    @property
+    def job(self) -> Path:
+        return self.path / JOB_FILE
+
+    @property
+    def result(self) -> Path:
+        return self.path / RESULT_FILE
+
+    @property
+    def failure(self) -> Path:
+        return self.path / "failure.txt"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "job.log"
+
+    @property
+    def history(self) -> Path:
+        """One row an epoch: `epoch`, `train_loss`, `val_loss` and `val_<metric>`."""
+        return self.path / "history.csv"
+
+    @property
+    def weights(self) -> Path:
+        return self.path / "model.pt"
+
+    def write_history(self, rows: Sequence[Mapping[str, float]]) -> None:
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({key: f"{value:.6g}" for key, value in row.items()} for row in rows)
+        write_text(self.history, text.getvalue())

@@ -1,0 +1,96 @@
+"""The result record, and its JSON form."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+FORMAT = 1
+
+
+class UnreadableRecord(ValueError):
+    """The text is damaged, or comes from a later release."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """A run as planned: everything that is known before training.
+
+    Attributes:
+        run_id: A hash of all that affects the result. Equal ids mean the same run.
+        config_id: The same hash without the seed and the split's index. Runs that share it, and
+            no others, belong in one row of a table.
+        split: The kind of split: public, random, full or geom-gcn.
+        split_index: The number of a stored split, or the seed of a random one.
+        recipe: Where the settings came from: published, tuned or none.
+        metric: What heads the table: acc, macro_f1 or roc_auc.
+        config: The resolved settings, nested as on the command line, without the seed.
+        overrides: The arguments that make `pgnn run` do this job alone.
+        command: The command that planned the job.
+    """
+
+    run_id: str
+    config_id: str
+    model: str
+    dataset: str
+    objective: str
+    split: str
+    split_index: int
+    seed: int
+    recipe: str
+    metric: str
+    config: dict[str, Any]
+    data_hash: str
+    code_hash: str
+    overrides: list[str]
+    command: str
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, **asdict(self)}, indent=1, allow_nan=False) + "\n"
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        try:
+            stored = json.loads(text)
+            version = stored["format"]
+            if version == FORMAT:
+                return cls(**{field.name: _typed(stored, field) for field in fields(cls)})
+        except KeyError as error:
+            raise UnreadableRecord(f"it has no {error} field") from error
+        except (TypeError, ValueError) as error:
+            raise UnreadableRecord(str(error)) from error
+        raise UnreadableRecord(f"it has format {version!r}, not {FORMAT}; upgrade pgnn to read it")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Job):
+    """A finished run.
+
+    Attributes:
+        metrics: Scores of the selected weights as fractions, such as `val_acc` and
+            `test_macro_f1`, and their `val_loss`.
+        epochs: How many epochs were run.
+        best_epoch: The epoch, counted from 1, whose weights were selected.
+        finished_at: UTC time in ISO 8601.
+    """
+
+    metrics: dict[str, float]
+    epochs: int
+    best_epoch: int
+    fit_seconds: float
+    versions: dict[str, str]
+    device: str
+    finished_at: str
+
+    def __post_init__(self) -> None:
+        for name in {"val_acc", "test_acc", f"val_{self.metric}", f"test_{self.metric}"}:
+            if not math.isfinite(self.metrics[name]):
+                raise ValueError(f"{name} is {self.metrics[name]}")
+
+
+def _typed(stored: dict[str, Any], field: Any) -> Any:
+    value = stored[field.name]
+    kind = getattr(field.type, "__origin__", field.type)
+    if not isinstance(value, int | float if kind is float else kind):
+        raise TypeError(f"its {field.name} is not of type {kind.__name__}")
+    return value

@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+# No test may reach a network, or use the developer's own W&B account.
+for name in [name for name in os.environ if name.startswith("WANDB_")]:
+    del os.environ[name]
+os.environ.pop("PGNN_DATA_URL", None)
+os.environ.update(PGNN_OFFLINE="1", WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
+os.environ["PYTHONPATH"] = str(Path(__file__).parents[1] / "src")
+
+
+def pytest_runtest_setup(item):
+    folder = os.environ.get("PGNN_DATA_DIR")
+    if item.get_closest_marker("real_data") and not (folder and Path(folder, "Cora").is_dir()):
+        pytest.skip("PGNN_DATA_DIR does not hold the real datasets")
