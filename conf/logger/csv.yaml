@@ -1,0 +1,1 @@
+_target_: pgnn.records.loggers.CsvLogger

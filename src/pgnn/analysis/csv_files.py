@@ -1,0 +1,49 @@
+"""Write tables as CSV, and read the per-run CSV back."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pgnn.analysis.frame import COLUMNS, METRIC_NAMES, NAMES, SCORES, headline, in_order
+from pgnn.errors import InputError
+
+# A spreadsheet would run such text as a formula, unless an apostrophe comes first.
+_FORMULA = r"('*[=+\-@\t\r])"
+_WHOLE_NUMBERS = ["split_index", "seed", "epochs"]
+_OPTIONAL = [*SCORES[2:], "run_dir"]
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    """Format a table, so that a user's text stays text in a spreadsheet."""
+    text = frame.select_dtypes(include="str")
+    guarded = {name: text[name].str.replace(f"^{_FORMULA}", r"'\1", regex=True) for name in text}
+    return frame.assign(**guarded).to_csv(index=False, lineterminator="\n", float_format="%.10g")
+
+
+def read_per_run(path: Path) -> pd.DataFrame:
+    """Read what `pgnn table --per-run --format csv` wrote. A repeated run counts once."""
+    advice = "write it with `pgnn table DIR --per-run --format csv`"
+    try:
+        cells = pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig")
+    except ValueError as error:
+        raise InputError(f"{path} is not a CSV file ({str(error).strip()}); {advice}") from error
+    if missing := [name for name in COLUMNS if name not in cells and name not in _OPTIONAL]:
+        raise InputError(f"{path} has no {missing[0]} column; {advice}")
+
+    def check(name: str, valid: pd.Series, expected: str) -> None:
+        if not valid.all():
+            row = int(valid.argmin())
+            raise InputError(f"{path}, row {row + 2}: {name} is not {expected}; {advice}")
+
+    cells = cells.reindex(columns=COLUMNS, fill_value="").astype("str")
+    frame = cells.apply(lambda column: column.str.replace(f"^'{_FORMULA}", r"\1", regex=True))
+    for name in [*_WHOLE_NUMBERS, *SCORES, "fit_seconds"]:
+        frame[name] = pd.to_numeric(cells[name], errors="coerce")
+        left_out = (cells[name] == "") & (name in _OPTIONAL)
+        check(name, np.isfinite(frame[name]) | left_out, "a number")
+    check("metric", frame["metric"].isin(METRIC_NAMES), f"one of {', '.join(METRIC_NAMES)}")
+    check("the score in its metric", headline(frame, "test").notna(), "given")
+    first = frame.groupby(NAMES)["config_id"].transform("first")
+    check("config_id", frame["config_id"] == first, "that of earlier rows with the same labels")
+    return in_order(frame.drop_duplicates(["config_id", "split_index", "seed"], keep="last"))

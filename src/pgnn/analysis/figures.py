@@ -1,0 +1,190 @@
+"""Figures of an aggregated table and its runs, with one panel for each task."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+
+from pgnn.analysis.frame import METHOD, METRIC_NAMES, TASK, headline, in_order
+from pgnn.analysis.names import method_name, task_name
+from pgnn.records.folder import RunFolder
+
+_COLUMNS = 3
+_PANEL_INCHES = 3.4
+# Colours, dashes and markers repeat at different rates, so no two methods look the same.
+_COLOURS = colormaps["tab10"](range(10))
+_DASHES = ["-", "--", ":", "-."]
+_MARKERS = "osD^vPX"
+
+
+def scores_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
+    """Each run's test score, with the mean, its interval, and the published figure if any."""
+    styles = _styles(table)
+    tallest = table[table["n"] > 0].groupby(TASK).size().max()
+    figure, panels = _panels(table, height=1.0 + 0.27 * tallest, margin=_name_inches(styles))
+    scores = headline(runs, "test").groupby(runs["config_id"])
+    for axes, metric, rows in panels:
+        for place, (config, row) in enumerate(rows.iterrows()):
+            values = scores.get_group(config).dropna()
+            spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
+            colour = styles[config]["color"]
+            axes.plot(values, place + spread, "o", color=colour, ms=3.5, alpha=0.55, mew=0)
+            axes.plot([row["ci_low"], row["ci_high"]], [place] * 2, "k", lw=1.2, scalex=False)
+            axes.plot(row["mean"], place, "k|", ms=11, mew=1.6)
+            if pd.notna(row["published"]):
+                axes.plot(row["published"], place, **_published_mark(row["verified"]))
+        axes.set_yticks(range(len(rows)), [styles[config]["label"] for config in rows.index])
+        axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=f"Test {metric} (%)")
+        axes.grid(False, axis="y")
+    key = [
+        Line2D([], [], ls="", marker="o", color="grey", ms=4, label="one run"),
+        Line2D([], [], marker="|", color="k", ms=9, mew=1.6, label="mean and 95% interval"),
+    ]
+    for verified in table.loc[table["n"] > 0, "verified"].dropna().unique():
+        name = "published" if verified else "published, not verified"
+        key.append(Line2D([], [], label=name, **_published_mark(verified)))
+    _legend(figure, key)
+    return figure
+
+
+def curves_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure | None:
+    """The validation score by epoch, or None if no run has a history."""
+    curves = {
+        config: curve
+        for config, same in runs[runs["run_dir"] != ""].groupby("config_id")
+        if (curve := _mean_curve(same)) is not None
+    }
+    table = table.assign(n=table["n"].where(table.index.isin(curves), 0))
+    if not curves:
+        return None
+    styles = _styles(table)
+    figure, panels = _panels(table, height=3.2)
+    for axes, metric, rows in panels:
+        for config in rows.index:
+            mean, std = curves[config]["mean"], curves[config]["std"].fillna(0)
+            style = styles[config] | {"marker": "o" if len(mean) == 1 else ""}
+            axes.plot(mean, lw=1.3, **style)
+            axes.fill_between(mean.index, mean - std, mean + std, fc=style["color"], alpha=0.15)
+        axes.set(xlabel="Epoch", ylabel=f"Validation {metric} (%)")
+        lengths = [len(curves[config]) for config in rows.index]
+        if max(lengths) > 4 * min(lengths):
+            _log_x(axes)
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        # The first epochs are near chance, and would squeeze the part that matters.
+        floor = min(curves[config]["mean"].max() for config in rows.index) - 20
+        axes.set_ylim(bottom=max(axes.get_ylim()[0], floor))
+    _method_legend(figure, table, marker="")
+    return figure
+
+
+def time_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
+    """The mean test score against the median training time."""
+    styles = _styles(table)
+    seconds = runs.groupby("config_id")["fit_seconds"].median().clip(lower=1e-3)
+    figure, panels = _panels(table, height=3.2)
+    for axes, metric, rows in panels:
+        for config, row in rows.iterrows():
+            style = styles[config] | {"ls": "", "ms": 6, "elinewidth": 1}
+            axes.errorbar(seconds[config], row["mean"], np.nan_to_num(row["std"]), **style)
+        axes.set(xlabel="Training time of a run (s)", ylabel=f"Test {metric} (%)")
+        _log_x(axes)
+        axes.set_xlim(seconds[rows.index].min() / 2, seconds[rows.index].max() * 2)
+    _method_legend(figure, table, ls="")
+    return figure
+
+
+def _mean_curve(runs: pd.DataFrame) -> pd.DataFrame | None:
+    """The mean and std by epoch, for as long as at least half of the runs were still training."""
+    column = f"val_{runs['metric'].iloc[0]}"
+    histories = [history for folder in runs["run_dir"] for history in _history(folder, column)]
+    if not histories:
+        return None
+    curve = (100 * pd.concat(histories)).groupby(level=0).agg(["mean", "std", "count"])
+    curve = curve[curve["count"] >= len(histories) / 2]
+    return None if curve.empty else curve
+
+
+def _history(folder: str, column: str) -> Iterator[pd.Series]:
+    try:
+        path = RunFolder(Path(folder)).history
+        yield pd.read_csv(path, usecols=["epoch", column], dtype=float, index_col="epoch")[column]
+    except (OSError, ValueError):
+        return  # A label-free pretraining has no validation curve, and a lost one costs no result.
+
+
+def _panels(
+    table: pd.DataFrame, height: float, margin: float = 0.5
+) -> tuple[Figure, list[tuple[Axes, str, pd.DataFrame]]]:
+    done = in_order(table[table["n"] > 0].reset_index(), TASK + METHOD).set_index("config_id")
+    tasks = [rows for _, rows in done.groupby(TASK, sort=False)]
+    columns = min(len(tasks), _COLUMNS if margin < 1.5 else 2)
+    lines = math.ceil(len(tasks) / columns)
+    width = max(6.5, columns * (_PANEL_INCHES + margin))
+    figure = Figure((width, lines * height), layout="constrained")
+    panels = []
+    for place, rows in enumerate(tasks, start=1):
+        axes = figure.add_subplot(lines, columns, place)
+        axes.set_title(_literal(task_name(rows.iloc[0])), fontsize="medium", loc="left", wrap=True)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="0.92")
+        axes.set_axisbelow(True)
+        panels.append((axes, METRIC_NAMES[rows["metric"].iloc[0]], rows))
+    return figure, panels
+
+
+def _styles(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """A name and a look for each configuration, which a method keeps in every figure."""
+    places = table.groupby(METHOD, sort=False).ngroup()
+    several = table.groupby("model")["recipe"].transform("nunique") > 1
+    return {
+        config: {
+            "label": _literal(method_name(row, with_recipe=several[config])),
+            "color": _COLOURS[places[config] % len(_COLOURS)],
+            "ls": _DASHES[places[config] // len(_COLOURS) % len(_DASHES)],
+            "marker": _MARKERS[places[config] % len(_MARKERS)],
+        }
+        for config, row in table.iterrows()
+    }
+
+
+def _published_mark(verified: bool) -> dict[str, Any]:
+    return {"ls": "", "marker": "D", "ms": 6, "mec": "k", "mfc": "gold" if verified else "white"}
+
+
+def _log_x(axes: Axes) -> None:
+    axes.set_xscale("log")
+    low, high = axes.dataLim.intervalx
+    axes.xaxis.set_major_locator(LogLocator(subs=[1] if high > 30 * low else [1, 2, 5]))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def _method_legend(figure: Figure, table: pd.DataFrame, **hidden: str) -> None:
+    styles = _styles(table)
+    shown = table[table["n"] > 0].drop_duplicates(METHOD).index
+    _legend(figure, [Line2D([], [], **(styles[config] | hidden)) for config in shown])
+
+
+def _legend(figure: Figure, handles: list[Line2D]) -> None:
+    """Put a legend below the panels, and make the figure taller to hold it."""
+    names = [str(handle.get_label()) for handle in handles]
+    columns = max(1, int(figure.get_figwidth() / (0.7 + 0.08 * max(map(len, names)))))
+    figure.set_figheight(figure.get_figheight() + 0.15 + 0.22 * math.ceil(len(names) / columns))
+    figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
+
+
+def _name_inches(styles: dict[str, dict[str, Any]]) -> float:
+    return 0.08 * max(len(style["label"]) for style in styles.values())
+
+
+def _literal(text: str) -> str:
+    return text.replace("$", r"\$")  # Matplotlib reads text between dollar signs as mathematics.

@@ -1,0 +1,118 @@
+"""Runs as a DataFrame, one row a run, with scores in percent."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from pgnn.analysis.labels import Configuration, flatten, label
+from pgnn.errors import InputError
+from pgnn.records.record import Job, Record
+from pgnn.records.store import Runs, scan
+
+# What a table's rows and columns stand for. Together they identify one configuration.
+METHOD = ["model", "objective", "recipe", "variant"]
+TASK = ["dataset", "split", "task", "metric"]
+
+METRIC_NAMES = {"acc": "accuracy", "macro_f1": "macro-F1", "roc_auc": "ROC AUC"}
+SCORES = [f"{part}_{metric}" for metric in METRIC_NAMES for part in ("val", "test")]
+NAMES = ["model", "dataset", "objective", "recipe", "variant", "split", "task", "metric"]
+COLUMNS = [*NAMES, "config_id", "split_index", "seed", *SCORES, "epochs", "fit_seconds", "run_dir"]
+
+# The paper's order, which other names follow.
+_FIRST = {
+    "model": ["cheb", "gcn", "gat", "jknet", "appnp", "gcnii", "pgnn"],
+    "dataset": ["cora", "citeseer", "pubmed"],
+    "objective": ["supervised"],
+    "split": ["public"],
+}
+
+
+def load_runs(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """Read the finished runs under a folder, one row a run.
+
+    The columns are those of `pgnn table --per-run`, then `run_id`, `best_epoch` and each setting
+    under its dotted key, such as `model.dropout`. Scores are in percent. A damaged record is
+    skipped with a warning.
+    """
+    runs = scan(path)
+    for damage in runs.damaged:
+        logging.getLogger(__name__).warning("%s", damage)
+    frame = finished(run_frame(runs))
+    records = {run.record.run_id: run.record for run in runs.finished}
+    details = pd.DataFrame(
+        {"best_epoch": records[run_id].best_epoch, **flatten(records[run_id].config)}
+        for run_id in frame["run_id"]
+    )
+    return frame.join(details.drop(columns=frame.columns, errors="ignore"))
+
+
+def run_frame(runs: Runs) -> pd.DataFrame:
+    """One row for every planned run. One that has not finished has no scores."""
+    jobs: list[tuple[Job, str]] = [
+        *((run.record, str(run.folder.path) if run.folder else "") for run in runs.finished),
+        *((failure.job, "") for failure in runs.failed),
+        *((job, "") for job in runs.pending),
+    ]
+    configs = label(job for job, _ in jobs)
+    rows = [_row(job, configs[job.config_id]) | {"run_dir": folder} for job, folder in jobs]
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, "run_id"])
+    return in_order(frame.astype(dict.fromkeys([*SCORES, "fit_seconds"], float)))
+
+
+def select(frame: pd.DataFrame, models: str | None, datasets: str | None) -> pd.DataFrame:
+    """Keep the runs of some models and datasets, each given as names with commas between them."""
+    for column, wanted in {"model": models, "dataset": datasets}.items():
+        if wanted is not None:
+            names, present = [name.strip() for name in wanted.split(",")], frame[column].unique()
+            if absent := [name for name in names if name not in present]:
+                choices = ", ".join(present)
+                raise InputError(f"no run has the {column} {absent[0]!r}; choose from {choices}")
+            frame = frame[frame[column].isin(names)]
+    return frame
+
+
+def finished(frame: pd.DataFrame) -> pd.DataFrame:
+    """The runs that have scores, without the scores that none of them has."""
+    done = frame[frame["test_acc"].notna()].reset_index(drop=True).astype({"epochs": int})
+    return done.drop(columns=[name for name in SCORES[2:] if done[name].isna().all()])
+
+
+def headline(frame: pd.DataFrame, part: str) -> pd.Series:
+    """Each run's `val` or `test` score in the metric that its dataset declares."""
+    scores = pd.Series(float("nan"), index=frame.index)
+    for metric in frame["metric"].unique():
+        scores = scores.mask(frame["metric"] == metric, frame[f"{part}_{metric}"])
+    return scores
+
+
+def in_order(
+    frame: pd.DataFrame, by: Sequence[str] = (*METHOD, *TASK, "split_index", "seed")
+) -> pd.DataFrame:
+    """Sort as the paper does, and then by name, with `layers=8` before `layers=16`."""
+
+    def rank(column: pd.Series) -> pd.Series:
+        first = _FIRST.get(str(column.name), [])
+        rest = sorted(set(column.unique()) - set(first), key=_natural)
+        return column.map({value: place for place, value in enumerate(first + rest)})
+
+    return frame.sort_values(list(by), key=rank).reset_index(drop=True)
+
+
+def _natural(value: Any) -> tuple[list[Any], str]:
+    pieces = re.split(r"(\d+(?:\.\d+)?(?:e-\d+)?)", str(value))
+    return [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)], str(value)
+
+
+def _row(job: Job, config: Configuration) -> dict[str, Any]:
+    row: dict[str, Any] = {"variant": config.variant, "task": config.task}
+    row |= {name: getattr(config.job, name) for name in NAMES if name not in row}
+    row |= {name: getattr(job, name) for name in ("config_id", "split_index", "seed", "run_id")}
+    if isinstance(job, Record):
+        # Rounded here, so that a table from the per-run CSV equals one from the records.
+        row |= {name: round(100 * job.metrics[name], 4) for name in SCORES if name in job.metrics}
+        row |= {"epochs": job.epochs, "fit_seconds": round(job.fit_seconds, 3)}
+    return row

@@ -1,0 +1,162 @@
+"""Short labels that tell configurations apart.
+
+A *task* label separates the problems that share a dataset's name and a kind of split, such as two
+versions of a graph. Scores are only ever compared within a task. A *variant* label separates one
+model's configurations on a task. Both are empty unless they are needed.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from pgnn.records.record import Job
+
+# These have their own column in a table, or vary within one of its rows.
+_NEVER_IN_A_LABEL = {"model", "dataset", "objective", "split", "split.index", "split.seed", "seed"}
+# Where more keys than this differ, a label names only as many as it takes.
+_FEW_KEYS = 3
+
+
+@dataclass(eq=False)
+class Configuration:
+    """The jobs that share a `config_id`, represented by one of them.
+
+    Attributes:
+        settings: The resolved settings, by dotted key.
+        typed: The overrides that all of the jobs were given.
+    """
+
+    job: Job
+    settings: dict[str, str]
+    typed: dict[str, str]
+    task: str = ""
+    variant: str = ""
+
+    def under(self, key: str) -> frozenset[tuple[str, str]]:
+        """The setting with this key, or all the settings of the section that it names."""
+        found = (item for item in self.settings.items() if f"{item[0]}.".startswith(f"{key}."))
+        return frozenset(found)
+
+
+Words = dict[Configuration, dict[str, str]]
+
+
+def label(jobs: Iterable[Job]) -> dict[str, Configuration]:
+    """Label the configurations among the jobs, and return them by `config_id`."""
+    configs = [_configuration(same) for same in _groups(jobs, lambda job: job.config_id)]
+    for same_dataset in _groups(configs, lambda c: (c.job.dataset, c.job.split)):
+        _label_tasks(same_dataset)
+    for same_model in _groups(configs, lambda c: c.job.model):
+        _label_variants(same_model)
+    return {config.job.config_id: config for config in configs}
+
+
+def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Turn nested settings into the dotted keys of the command line."""
+    flat = {}
+    for key, value in config.items():
+        if isinstance(value, dict):
+            flat.update(flatten(value, f"{prefix}{key}."))
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def _configuration(jobs: Sequence[Job]) -> Configuration:
+    job = min(jobs, key=lambda job: (job.split_index, job.seed))
+    settings = {key: _text(value) for key, value in flatten(job.config).items()}
+    overrides = [{str(word).lstrip("+") for word in job.overrides} for job in jobs]
+    typed = dict(word.partition("=")[::2] for word in sorted(set.intersection(*overrides)))
+    for key in _NEVER_IN_A_LABEL:
+        settings.pop(key, None)
+        typed.pop(key, None)
+    return Configuration(job, settings, typed)
+
+
+def _label_tasks(configs: Sequence[Configuration]) -> None:
+    tasks = _groups(configs, lambda c: (c.job.data_hash, c.under("split")))
+    examples = [min(task, key=lambda c: c.job.config_id) for task in tasks]
+    words: Words = {example: {} for example in examples}
+    _add_settings(words, examples, lambda key: key.startswith("split."))
+    for clash in _clashes(words, examples):
+        _add_settings(words, clash, lambda key: key.startswith("dataset."))
+    for clash in _clashes(words, examples):
+        for config in clash:
+            words[config]["data"] = config.job.data_hash[:8]
+    for task, example in zip(tasks, examples, strict=True):
+        for config in task:
+            config.task = _join(words[example])
+
+
+def _label_variants(configs: Sequence[Configuration]) -> None:
+    """Label one model's configurations, with the same keys on every dataset so that rows align."""
+    rivals = _groups(
+        configs, lambda c: (c.job.dataset, c.job.split, c.task, c.job.objective, c.job.recipe)
+    )
+    telling = {
+        key
+        for group in rivals
+        for config in group
+        for key in config.typed
+        if _is_method_setting(key) and len({c.under(key) for c in group}) > 1
+    }
+    words: Words = {c: {key: c.typed[key] for key in c.typed if key in telling} for c in configs}
+    for group in rivals:
+        for clash in _clashes(words, group):
+            _add_settings(words, clash, _is_method_setting)
+        for clash in _clashes(words, group):
+            if len({config.job.code_hash for config in clash}) > 1:
+                for config in clash:
+                    words[config]["code"] = config.job.code_hash[:8]
+        for clash in _clashes(words, group):
+            for config in clash:
+                words[config]["config"] = config.job.config_id
+    for config in configs:
+        config.variant = _join(words[config])
+
+
+def _is_method_setting(key: str) -> bool:
+    return not key.startswith(("dataset.", "split."))
+
+
+def _add_settings(
+    words: Words, clash: Sequence[Configuration], eligible: Callable[[str], bool]
+) -> None:
+    def distinct(keys: Sequence[str]) -> int:
+        return len({tuple(map(config.settings.get, keys)) for config in clash})
+
+    known = {key for config in clash for key in config.settings}
+    keys = sorted(key for key in known if eligible(key) and distinct([key]) > 1)
+    if len(keys) > _FEW_KEYS:
+        enough: list[str] = []
+        while distinct(enough) < distinct(keys):
+            enough.append(max(keys, key=lambda key: distinct([*enough, key])))
+        keys = enough
+    for key in keys:
+        values = {config: config.settings[key] for config in clash if key in config.settings}
+        names = {value: PurePath(value).name for value in values.values()}
+        can_shorten = len(set(names.values())) == len(names)
+        for config, value in values.items():
+            words[config][key] = names[value] if can_shorten else value
+
+
+def _clashes(words: Words, configs: Iterable[Configuration]) -> list[list[Configuration]]:
+    return [same for same in _groups(configs, lambda c: _join(words[c])) if len(same) > 1]
+
+
+def _groups(items: Iterable[Any], key: Callable[[Any], Hashable]) -> list[list[Any]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def _join(words: Mapping[str, str]) -> str:
+    return " ".join(f"{key}={value}" for key, value in sorted(words.items()))
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,39 @@
+"""What a sweep shows at its end: a table in the terminal, and a summary run in W&B."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+from pgnn.analysis.aggregate import aggregate
+from pgnn.analysis.frame import run_frame
+from pgnn.analysis.layout import score_grid
+from pgnn.analysis.published import with_published
+from pgnn.records.loggers import Logger
+from pgnn.records.store import Runs
+from pgnn.records.wandb_logger import WandbLogger
+
+
+def markdown_table(runs: Runs) -> str:
+    """The table that `pgnn table` prints, and below it any damaged records. No final newline."""
+    frame = run_frame(runs)
+    table = "No runs." if frame.empty else score_grid(aggregate(frame)).markdown().rstrip()
+    return "\n".join([table, *(f"warning: {damage}" for damage in runs.damaged)])
+
+
+def log_summary(runs: Runs, logger: Logger, output_dir: Path) -> None:
+    """If the logger is W&B's, log the table and the main figures as one more run."""
+    if not isinstance(logger, WandbLogger) or not runs.finished:
+        return
+    from pgnn.analysis.figures import scores_figure, time_figure
+
+    frame = run_frame(runs)
+    table = with_published(aggregate(frame))
+    rows = table.reset_index().astype(object).where(lambda cells: cells.notna(), None)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            images = [Path(folder, "scores.png"), Path(folder, "time.png")]
+            scores_figure(table, frame).savefig(images[0])
+            time_figure(table, frame).savefig(images[1])
+            logger.summary(Path(output_dir), rows.to_dict("records"), images)
+    except OSError as error:
+        logging.getLogger(__name__).warning("the summary was not logged to W&B: %s", error)

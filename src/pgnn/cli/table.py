@@ -1,0 +1,88 @@
+"""`pgnn table`: aggregate runs into a mean ± std table."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from pgnn.analysis.aggregate import aggregate, compare
+from pgnn.analysis.csv_files import read_per_run, to_csv
+from pgnn.analysis.frame import COLUMNS, finished, run_frame, select
+from pgnn.analysis.grid import Grid
+from pgnn.analysis.layout import comparison_grid, per_run_grid, score_grid
+from pgnn.analysis.published import with_published
+from pgnn.errors import InputError
+from pgnn.records.store import scan
+from pgnn.records.wandb_project import fetch
+
+
+def main(argv: Sequence[str]) -> int:
+    args = _parser().parse_args(argv)
+    if args.per_run and (args.compare or args.published or args.intervals):
+        raise InputError("--per-run lists runs; leave out --compare, --published and --intervals")
+    runs = select(_read(args.source, args.wandb), args.model, args.dataset)
+    if args.per_run:
+        table = finished(runs[COLUMNS])
+    else:
+        table = aggregate(runs)
+        if args.published:
+            table = with_published(table)
+        if args.compare:
+            table = compare(table, runs, args.compare)
+        table = table.assign(config_id=table.index)
+
+    if args.format == "csv":
+        text = to_csv(table)
+    elif args.format == "json":
+        text = table.to_json(orient="records", indent=1, force_ascii=False) + "\n"
+    else:
+        grids = [
+            per_run_grid(table) if args.per_run else score_grid(table, intervals=args.intervals)
+        ]
+        if args.compare:
+            grids.append(comparison_grid(table))
+        text = "\n".join(map(Grid.latex if args.format == "latex" else Grid.markdown, grids))
+    sys.stdout.write(text)
+    return 0
+
+
+def _read(source: Path, project: str | None) -> pd.DataFrame:
+    if project is None and source.is_file():
+        frame = read_per_run(source)
+    else:
+        runs = scan(source) if project is None else fetch(project)
+        for damage in runs.damaged:
+            print(f"warning: {damage}", file=sys.stderr)
+        frame = run_frame(runs)
+    if frame.empty:
+        raise InputError(f"there are no runs in {project or source}; make some with `pgnn run`")
+    return frame
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pgnn table",
+        description="Aggregate runs into a mean ± std table. Scores are in percent.",
+        allow_abbrev=False,
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "source",
+        nargs="?",
+        type=Path,
+        default=Path("outputs"),
+        metavar="SOURCE",
+        help="an output folder (default: outputs), a folder of offline W&B runs, or a per-run CSV",
+    )
+    source.add_argument("--wandb", metavar="ENTITY/PROJECT", help="read a project on a W&B server")
+    add = parser.add_argument
+    add("--format", choices=["md", "csv", "latex", "json"], default="md", help="default: md")
+    add("--per-run", action="store_true", help="list the finished runs, without aggregating them")
+    add("--model", metavar="A,B", help="keep only these models")
+    add("--dataset", metavar="A,B", help="keep only these datasets")
+    add("--intervals", action="store_true", help="show 95%% intervals; CSV and JSON always do")
+    add("--compare", metavar="MODEL", help="test the difference of each row from this model's")
+    add("--published", action="store_true", help="show the published figure and the gap to it")
+    return parser

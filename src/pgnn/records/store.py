@@ -1,0 +1,139 @@
+"""Find the runs under a folder: finished, failed, still to do, or damaged."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pgnn.errors import InputError
+from pgnn.records.folder import JOB_FILE, RESULT_FILE, RunFolder
+from pgnn.records.record import Job, Record, UnreadableRecord
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A result and its folder. A result that was read from a W&B server has no folder."""
+
+    record: Record
+    folder: RunFolder | None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A job whose latest attempt failed."""
+
+    job: Job
+    cause: str
+
+
+@dataclass(frozen=True)
+class Damage:
+    """A file, or a W&B run, that could not be read."""
+
+    source: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"skipped the damaged record {self.source}: {self.reason}"
+
+
+Entry = Finished | Failure | Job | Damage
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Each run id is in just one of `finished`, `failed` and `pending`."""
+
+    finished: tuple[Finished, ...] = ()
+    failed: tuple[Failure, ...] = ()
+    pending: tuple[Job, ...] = ()
+    damaged: tuple[Damage, ...] = ()
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> Self:
+        """Count a repeated run once: by its latest result, or else by its last failure."""
+        finished: dict[str, Finished] = {}
+        failed: dict[str, Failure] = {}
+        pending: dict[str, Job] = {}
+        damaged = []
+        for entry in entries:
+            match entry:
+                case Finished(record):
+                    earlier = finished.get(record.run_id, entry)
+                    if earlier.record.finished_at <= record.finished_at:
+                        finished[record.run_id] = entry
+                case Failure(job):
+                    failed[job.run_id] = entry
+                case Job():
+                    pending[entry.run_id] = entry
+                case Damage():
+                    damaged.append(entry)
+        attempted = finished.keys() | failed.keys()
+        return cls(
+            tuple(finished.values()),
+            tuple(failure for run_id, failure in failed.items() if run_id not in finished),
+            tuple(job for run_id, job in pending.items() if run_id not in attempted),
+            tuple(damaged),
+        )
+
+    def only(self, run_ids: Collection[str]) -> "Runs":
+        """Keep the given runs, and the damaged files in their folders."""
+        ids = set(run_ids)
+        return Runs(
+            tuple(run for run in self.finished if run.record.run_id in ids),
+            tuple(failure for failure in self.failed if failure.job.run_id in ids),
+            tuple(job for job in self.pending if job.run_id in ids),
+            tuple(file for file in self.damaged if any(name in file.source for name in ids)),
+        )
+
+
+def scan(path: str | os.PathLike[str]) -> Runs:
+    """Read an output folder, any folder in it, or a folder of offline W&B runs."""
+    root = Path(path)
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder; give the output_dir of a run or a sweep")
+    return Runs.of(_walk(root))
+
+
+def _walk(root: Path) -> Iterator[Entry]:
+    unlisted: list[OSError] = []
+    for folder, subfolders, files in os.walk(root, onerror=unlisted.append):
+        if JOB_FILE in files or RESULT_FILE in files:
+            yield from _read(RunFolder(Path(folder)), files)
+            subfolders.clear()
+        else:
+            subfolders[:] = _worth_searching(Path(folder), subfolders)
+    yield from (Damage(error.filename, _reason(error)) for error in unlisted)
+
+
+def _worth_searching(folder: Path, subfolders: list[str]) -> list[str]:
+    ignored = set()
+    if "runs" not in folder.parts[-2:]:  # Under runs/, these would name a model or a dataset.
+        ignored |= {"sweeps", "tuned"}
+    if "runs" in subfolders:  # W&B's copy must not bring back a run whose folder was deleted.
+        ignored.add("wandb")
+    return sorted(name for name in subfolders if name not in ignored and name[0] != ".")
+
+
+def _read(folder: RunFolder, files: list[str]) -> Iterator[Entry]:
+    if RESULT_FILE in files:
+        try:
+            yield Finished(Record.from_json(folder.result.read_bytes()), folder)
+            return
+        except (OSError, UnreadableRecord) as error:
+            yield Damage(str(folder.result), _reason(error))
+    if JOB_FILE in files:
+        try:
+            job = Job.from_json(folder.job.read_bytes())
+        except (OSError, UnreadableRecord) as error:
+            yield Damage(str(folder.job), _reason(error))
+            return
+        try:
+            yield Failure(job, folder.failure.read_text("utf-8", errors="replace").strip())
+        except OSError:
+            yield job
+
+
+def _reason(error: Exception) -> str:
+    return error.strerror if isinstance(error, OSError) and error.strerror else str(error)
