@@ -1,7 +1,10 @@
 """A graph with labelled nodes, in NumPy and SciPy arrays."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 UNLABELLED = -1
+
+Matrix = NDArray[Any] | csr_array
+Encoding = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,8 @@ class Dataset:
 
     Attributes:
         features: Finite float32 values, `[nodes, features]`, already scaled.
-        edges: Sources and targets, `[2, edges]`, with no duplicates and no self-loops.
+        edges: Sources and targets, `[2, edges]`, with no duplicates and no self-loops. Every edge
+            is there in both directions, sorted by target and then by source.
         labels: A position in `classes` for each node, or `UNLABELLED`.
         classes: The name of each class.
         weights: A positive float32 weight for each edge, if the edges have any.
@@ -40,6 +47,8 @@ class Dataset:
         splits: The splits that come with the data, if any do.
         encoding: Plain types that let a new version of the graph be encoded in the same way.
         notes: Lines that tell the user how their input was read.
+        geom_gcn: Fetches the Geom-GCN split of a given number, if the graph has such splits.
+        label_origin: Names the file and row of a node's label, if it has one, for messages.
     """
 
     features: NDArray[np.float32] | csr_array
@@ -49,9 +58,33 @@ class Dataset:
     weights: NDArray[np.float32] | None = None
     node_ids: Sequence[str] | None = None
     splits: Sequence[Split] = ()
-    encoding: dict[str, Any] = field(default_factory=dict)
+    encoding: Encoding = field(default_factory=dict)
     notes: Sequence[str] = ()
+    geom_gcn: Callable[[int], Split] | None = None
+    label_origin: Callable[[int], str] | None = None
 
     @property
     def num_nodes(self) -> int:
         return len(self.labels)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that can affect a result. Where the data came from plays no part."""
+        digest = hashlib.sha256(json.dumps([self.features.shape, list(self.classes)]).encode())
+        for array in self._arrays():
+            digest.update(f"{array.dtype}{array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+    def _arrays(self) -> Iterator[NDArray[Any]]:
+        if isinstance(self.features, csr_array):
+            yield self.features.indptr.astype(np.int64, copy=False)
+            yield self.features.indices.astype(np.int32, copy=False)
+            yield self.features.data
+        else:
+            yield self.features
+        yield from (self.edges, self.labels)
+        if self.weights is not None:
+            yield self.weights
+        for split in self.splits:
+            yield from (split.train, split.val, split.test)

@@ -1,0 +1,3 @@
+# The dataset's own validation and test nodes; every other labelled node is trained on.
+_target_: pgnn.datasets.FullSplit
+index: 0

@@ -1,0 +1,3 @@
+# The dataset's own splits. If it has none: a stratified 60/20/20 split, seeded by the index.
+_target_: pgnn.datasets.PublicSplit
+index: 0

@@ -1,0 +1,22 @@
+"""Graphs, built in or the user's own, and their splits. Nothing here needs torch."""
+
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
+from pgnn.datasets.download import DataUnavailable
+from pgnn.datasets.loading import load
+from pgnn.datasets.planetoid import Planetoid
+from pgnn.datasets.splits import FullSplit, GeomGCNSplit, PublicSplit, RandomSplit
+from pgnn.datasets.synthetic import Synthetic
+
+__all__ = [
+    "UNLABELLED",
+    "DataUnavailable",
+    "Dataset",
+    "FullSplit",
+    "GeomGCNSplit",
+    "Planetoid",
+    "PublicSplit",
+    "RandomSplit",
+    "Split",
+    "Synthetic",
+    "load",
+]

@@ -1,0 +1,128 @@
+"""Built-in data: found in the data folder or downloaded, and checked against pinned hashes."""
+
+import hashlib
+import os
+import time
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from pgnn.atomic import atomic_file
+from pgnn.errors import InputError
+
+ATTEMPTS = 3
+FIRST_PAUSE_SECONDS = 0.5
+TIMEOUT_SECONDS = (5, 30)
+MAX_FILE_BYTES = 64 * 2**20
+
+
+class DataUnavailable(InputError):
+    """A built-in dataset is missing or damaged, and cannot be downloaded."""
+
+
+def is_offline() -> bool:
+    """Whether PGNN_OFFLINE forbids downloads."""
+    return os.environ.get("PGNN_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+def fetch(
+    data_dir: str | Path, folder: str, names: Sequence[str], origins: Sequence[str]
+) -> list[bytes]:
+    """Return the verified contents of the files `data_dir/folder/name`, downloading as needed.
+
+    Downloads go to the user's cache folder if `data_dir` is read-only.
+
+    Args:
+        origins: The addresses of folders that hold the files. PGNN_DATA_URL replaces them.
+    """
+    home = Path(data_dir).expanduser() / folder
+    store = home if _is_writable(home) else user_cache_path("pgnn") / folder
+    paths = [home / name if os.access(home / name, os.F_OK) else store / name for name in names]
+    missing = [path.name for path in paths if not os.access(path, os.F_OK)]
+    by_hand = f"Put {', '.join(missing)} in {home}; they are published under {origins[0]}/."
+    if missing and is_offline():
+        raise DataUnavailable(f"Data is missing, and PGNN_OFFLINE forbids downloads. {by_hand}")
+
+    if mirror := os.environ.get("PGNN_DATA_URL", "").rstrip("/"):
+        origins = [f"{mirror}/{folder}", mirror]
+    for name in missing:
+        try:
+            content = _download([f"{origin}/{name}" for origin in origins], f"{folder}/{name}")
+            with atomic_file(store / name) as file:
+                file.write(content)
+        except OSError as error:
+            raise DataUnavailable(
+                f"Could not download {name} ({error}). {by_hand} Or name a mirror in PGNN_DATA_URL."
+            ) from error
+    return [_read(path, f"{folder}/{path.name}") for path in paths]
+
+
+@cache
+def checksums() -> dict[str, str]:
+    """The SHA-256 of every built-in file, by its path within the data folder."""
+    lines = files("pgnn.datasets").joinpath("SHA256SUMS").read_text().splitlines()
+    return {path: digest for digest, path in map(str.split, lines)}
+
+
+def _is_intact(content: bytes, key: str) -> bool:
+    return hashlib.sha256(content).hexdigest() == checksums()[key]
+
+
+def _is_writable(folder: Path) -> bool:
+    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+    return os.access(nearest, os.W_OK)
+
+
+def _read(path: Path, key: str) -> bytes:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise DataUnavailable(f"Cannot read {path}: {error.strerror}.") from error
+    if not _is_intact(content, key):
+        raise DataUnavailable(
+            f"{path} is damaged: its SHA-256 is not that of the published file. Replace it, or "
+            "delete it to have it downloaded again."
+        )
+    return content
+
+
+def _download(urls: Sequence[str], key: str) -> bytes:
+    failures = {}
+    for attempt in range(ATTEMPTS):
+        time.sleep(FIRST_PAUSE_SECONDS * attempt)
+        for url in urls:
+            try:
+                content = _get(url)
+            except OSError as error:
+                failures[url] = str(error)
+                continue
+            if _is_intact(content, key):
+                return content
+            failures[url] = "wrong SHA-256"
+    raise OSError("; ".join(f"{url}: {reason}" for url, reason in failures.items()))
+
+
+def _get(url: str) -> bytes:
+    # Most runs download nothing, and need not wait for these imports.
+    import requests
+    from tqdm import tqdm
+
+    content = bytearray()
+    try:
+        with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as reply:
+            if not reply.ok:
+                raise OSError(f"HTTP {reply.status_code}")
+            size = reply.headers.get("Content-Length", "")
+            name, total = url.rpartition("/")[2], int(size) if size.isdigit() else None
+            with tqdm(desc=name, total=total, unit="B", unit_scale=True, leave=False) as bar:
+                for chunk in reply.iter_content(2**16):
+                    content += chunk
+                    bar.update(len(chunk))
+                    if len(content) > MAX_FILE_BYTES:
+                        raise OSError("far larger than the published file")
+    except requests.RequestException as error:
+        raise OSError(type(error).__name__) from error
+    return bytes(content)

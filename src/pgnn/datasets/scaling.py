@@ -1,0 +1,130 @@
+"""Feature scaling that suits the data, and can be repeated on a new version of it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, kron
+
+from pgnn.datasets.dataset import Matrix
+from pgnn.errors import InputError
+
+SCALES = {
+    "auto": "chosen to suit the data",
+    "rows": "each row sums to 1",
+    "columns": "each column on its own, to unit size",
+    "none": "none",
+}
+SPARSE_SHARE = 0.25
+"""A matrix with at most this share of non-zeros counts as sparse."""
+UNIT_SPREAD = 10
+"""Columns share a unit if none has values this many times as large as the median column's."""
+
+
+def compact(features: Matrix) -> Matrix:
+    """Store a matrix in the form, sparse or dense, that is quicker to train on."""
+    if isinstance(features, csr_array):
+        return features if _is_sparse(features) else features.toarray()
+    return csr_array(features) if _is_sparse(features) else features
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """One of `SCALES`. Under "columns", column j becomes `(x - shift[j]) / divisor[j]`."""
+
+    kind: str
+    shift: list[float] = field(default_factory=list)
+    divisor: list[float] = field(default_factory=list)
+
+    @classmethod
+    def fit(cls, features: Matrix, scale: str) -> Self:
+        """Settle what `scale` means for these features."""
+        if scale == "auto":
+            scale = "rows" if _is_bag_of_words(features) else "columns"
+        if scale != "columns":
+            return cls(scale)
+        # Centring a column that is mostly zero would fill it in, and magnify its rare values.
+        counts = _count_non_zeros(features)
+        centred = 2 * counts > features.shape[0]
+        shift = np.where(centred, features.sum(axis=0, dtype=np.float64) / features.shape[0], 0)
+        size = _root_mean_square(
+            _subtract(features, shift), np.where(centred, features.shape[0], counts)
+        )
+        varies = size > 1e-13 * np.abs(shift)
+        return cls(scale, shift.tolist(), np.where(varies, size, 1).tolist())
+
+    def apply(self, features: Matrix) -> Matrix:
+        """Return scaled float32 features, sparse if they were sparse."""
+        if self.kind == "rows":
+            features = _scale_rows(features)
+        elif self.kind == "columns":
+            features = _subtract(features, np.array(self.shift))
+            divisor = np.array(self.divisor)
+            if isinstance(features, csr_array):
+                features.data /= divisor[features.indices]
+            else:
+                features /= divisor
+        with np.errstate(over="ignore"):
+            features = features.astype(np.float32)
+        if not np.isfinite(_values(features)).all():
+            raise InputError(
+                "Some features are too large for 32-bit floats. Rescale them, or train with "
+                "dataset.scale=columns."
+            )
+        if isinstance(features, csr_array):
+            features.sum_duplicates()
+            features.eliminate_zeros()
+            return features
+        return np.ascontiguousarray(features)
+
+
+def _is_bag_of_words(features: Matrix) -> bool:
+    """Whether row sums mean something: the values are sparse, of one sign and of one unit."""
+    if not _is_sparse(features) or _values(features).min(initial=0) < 0:
+        return False
+    counts = _count_non_zeros(features)
+    sizes = _root_mean_square(features, counts)[counts > 0]
+    return not sizes.size or bool(sizes.max() <= UNIT_SPREAD * np.median(sizes))
+
+
+def _scale_rows(features: Matrix) -> Matrix:
+    if _values(features).min(initial=0) < 0:
+        raise InputError(
+            "Rows cannot be scaled to sum to 1, because some features are negative. Train with "
+            "dataset.scale=columns."
+        )
+    features = features.astype(np.float64)
+    sums = features.sum(axis=1)
+    sums[sums == 0] = 1
+    if isinstance(features, csr_array):
+        features.data /= np.repeat(sums, np.diff(features.indptr))
+    else:
+        features /= sums[:, None]
+    return features
+
+
+def _subtract(features: Matrix, shift: NDArray[np.float64]) -> Matrix:
+    """Return a float64 copy with `shift` taken from every row."""
+    if not isinstance(features, csr_array):
+        return features - shift
+    ones = csr_array(np.ones((features.shape[0], 1)))
+    return features.astype(np.float64) - kron(ones, csr_array(shift[None]), format="csr")
+
+
+def _root_mean_square(features: Matrix, counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    features = features.astype(np.float64, copy=False)
+    return np.sqrt((features * features).sum(axis=0) / np.maximum(counts, 1))
+
+
+def _count_non_zeros(features: Matrix) -> NDArray[np.int64]:
+    return (features != 0).sum(axis=0)
+
+
+def _is_sparse(features: Matrix) -> bool:
+    rows, columns = features.shape
+    return bool(np.count_nonzero(_values(features)) <= SPARSE_SHARE * rows * columns)
+
+
+def _values(features: Matrix) -> NDArray[Any]:
+    return features.data if isinstance(features, csr_array) else features

@@ -1,0 +1,157 @@
+"""Ways to divide the labelled nodes into training, validation and test sets."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgnn.datasets.checks import require_integer
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
+from pgnn.errors import InputError
+
+PARTS = ("train", "val", "test")
+
+
+@dataclass(frozen=True)
+class PublicSplit:
+    """A split that comes with the dataset, or else a stratified 60/20/20 one seeded by `index`."""
+
+    index: int = 0
+
+    def __post_init__(self) -> None:
+        require_integer("split.index", self.index, 0, 2**32 - 1)
+
+    def choose(self, dataset: Dataset) -> Split:
+        if not dataset.splits:
+            return RandomSplit(self.index, train=0.6, val=0.2).choose(dataset)
+        if self.index >= (count := len(dataset.splits)):
+            stored = "one split, number 0" if count == 1 else f"splits 0 to {count - 1}"
+            raise InputError(
+                f"split.index is {self.index}, but this dataset comes with {stored}. "
+                "For others, use split=random with split.seed."
+            )
+        return dataset.splits[self.index]
+
+
+@dataclass(frozen=True)
+class RandomSplit:
+    """A stratified split that depends on nothing but its own seed and the labels.
+
+    `train` and `val` are each a number of nodes a class, or a fraction of each class. The other
+    labelled nodes are the test set. Every class has a node in each part.
+    """
+
+    seed: int = 0
+    train: float = 20
+    val: float = 30
+
+    def __post_init__(self) -> None:
+        require_integer("split.seed", self.seed, 0, 2**32 - 1)
+        for key, size in (("train", self.train), ("val", self.val)):
+            if not (type(size) is int and size >= 1) and not (type(size) is float and 0 < size < 1):
+                raise InputError(
+                    f"split.{key} is {size!r}; give a whole number of nodes a class, or a "
+                    "fraction between 0 and 1."
+                )
+        if max(self.train, self.val) < 1 <= self.train + self.val:
+            raise InputError(
+                "split.train and split.val leave no test nodes; keep their sum under 1."
+            )
+
+    def choose(self, dataset: Dataset) -> Split:
+        labelled = np.flatnonzero(dataset.labels != UNLABELLED)
+        if not labelled.size:
+            raise InputError("No node has a label, so there is nothing to split.")
+        # NumPy keeps the stream of RandomState, unlike that of Generator, the same in all versions.
+        nodes = np.random.RandomState(self.seed).permutation(labelled)
+        nodes = nodes[dataset.labels[nodes].argsort(kind="stable")]
+        classes = np.split(nodes, np.flatnonzero(np.diff(dataset.labels[nodes])) + 1)
+        pieces = [self._divide(members, dataset) for members in classes]
+        train, val, test = (np.sort(np.concatenate(part)) for part in zip(*pieces, strict=True))
+        return Split(train, val, test, "random", self.seed)
+
+    def _divide(self, members: NDArray[np.int64], dataset: Dataset) -> list[NDArray[np.int64]]:
+        size = len(members)
+        least_train, least_val = max(1, int(self.train)), max(1, int(self.val))
+        if size < (needed := least_train + least_val + 1):
+            first = int(members.min())
+            origin = dataset.label_origin(first) if dataset.label_origin else f"Node {first}"
+            fix = (
+                "Label more of its nodes, merge it with another class or remove its labels."
+                if size < len(PARTS)
+                else "Lower split.train and split.val, or give fractions such as 0.6 and 0.2."
+            )
+            raise InputError(
+                f"{origin}: class {dataset.classes[dataset.labels[first]]!r} is too small to "
+                f"split, with {size} of the {needed} labelled nodes needed. {fix}"
+            )
+        train = min(_count(self.train, size), size - least_val - 1)
+        val = min(_count(self.val, size), size - train - 1)
+        return np.split(members, [train, train + val])
+
+
+@dataclass(frozen=True)
+class FullSplit:
+    """A stored split in which every labelled node outside validation and test is trained on."""
+
+    index: int = 0
+
+    def __post_init__(self) -> None:
+        require_integer("split.index", self.index, 0)
+
+    def choose(self, dataset: Dataset) -> Split:
+        if not dataset.splits:
+            raise InputError(
+                "split=full extends a dataset's own split, and this one has none. Use split=public "
+                "or split=random."
+            )
+        split = PublicSplit(self.index).choose(dataset)
+        train = dataset.labels != UNLABELLED
+        train[split.val] = train[split.test] = False
+        return replace(split, train=np.flatnonzero(train), kind="full")
+
+
+@dataclass(frozen=True)
+class GeomGCNSplit:
+    """One of the ten splits of Cora, CiteSeer or PubMed by Pei et al. (2020)."""
+
+    index: int = 0
+
+    def __post_init__(self) -> None:
+        require_integer("split.index", self.index, 0, 9)
+
+    def choose(self, dataset: Dataset) -> Split:
+        if dataset.geom_gcn is None:
+            raise InputError(
+                "split=geom-gcn exists for cora, citeseer and pubmed only. Use split=public or "
+                "split=random."
+            )
+        split = dataset.geom_gcn(self.index)
+        labelled = dataset.labels != UNLABELLED
+        train, val, test = (part[labelled[part]] for part in (split.train, split.val, split.test))
+        return replace(split, train=train, val=val, test=test)
+
+
+def split_from_masks(
+    masks: NDArray[Any], labels: NDArray[np.int64], index: int, origin: str
+) -> Split:
+    """Make a stored split of the labelled nodes in three masks, `[3, nodes]`."""
+    masks = masks.astype(bool) & (labels != UNLABELLED)
+    if (shared := np.flatnonzero(masks.sum(axis=0) > 1)).size:
+        raise InputError(
+            f"{origin}: node {shared[0]} is in more than one of the train, val and test masks of "
+            f"split {index}. Put each node in at most one."
+        )
+    for part, mask in zip(PARTS, masks, strict=True):
+        if not mask.any():
+            raise InputError(
+                f"{origin}: no labelled node is in the {part} set. A split needs train, val and "
+                "test nodes; add some, or remove the split to have one made."
+            )
+    train, val, test = (np.flatnonzero(mask) for mask in masks)
+    return Split(train, val, test, "public", index)
+
+
+def _count(size: float, members: int) -> int:
+    return int(size) if size >= 1 else max(1, round(size * members))

@@ -1,0 +1,90 @@
+"""A seeded graph that looks like a citation network, and needs no download."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pgnn.datasets.checks import require_integer
+from pgnn.datasets.dataset import Dataset, Encoding, Split
+from pgnn.datasets.edges import Edges
+from pgnn.datasets.source import Source
+
+CITES_OWN_TOPIC = 0.78
+WORDS_A_NODE = 18
+TOPICAL_WORDS = 0.22
+
+
+@dataclass(frozen=True)
+class Synthetic(Source):
+    """Papers that mostly cite their own topic, with words that only hint at it.
+
+    Attributes:
+        num_edges: How many links are drawn, by default two a node. Repeats are merged.
+    """
+
+    num_nodes: int = 2708
+    num_edges: int | None = None
+    num_features: int = 1433
+    num_classes: int = 7
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_integer("dataset.num_classes", self.num_classes, 2)
+        require_integer("dataset.num_nodes", self.num_nodes, 3 * self.num_classes)
+        require_integer("dataset.num_features", self.num_features, 1)
+        require_integer("dataset.seed", self.seed, 0, 2**32 - 1)
+        if self.num_edges is not None:
+            require_integer("dataset.num_edges", self.num_edges, 0)
+
+    def read(self, encoding: Encoding | None) -> Dataset:
+        num_edges = 2 * self.num_nodes if self.num_edges is None else self.num_edges
+        random = RandomState(self.seed)
+        ranking = random.permutation(self.num_nodes)
+        labels = np.empty(self.num_nodes, dtype=np.int64)
+        labels[ranking] = np.arange(self.num_nodes) % self.num_classes
+
+        sources = np.resize(random.permutation(self.num_nodes), num_edges)
+        cited = self._draw(random, labels[sources], self.num_nodes, CITES_OWN_TOPIC)
+        edges = Edges.undirected(sources, ranking[cited], self.num_nodes)
+        return Dataset(
+            features=self._words(random, labels),
+            edges=edges.index,
+            labels=labels,
+            classes=[str(label) for label in range(self.num_classes)],
+            splits=[self._split(random, labels)],
+        )
+
+    def _draw(
+        self, random: RandomState, topics: NDArray[np.int64], size: int, loyalty: float
+    ) -> NDArray[np.int64]:
+        """Draw a rank under `size` for each topic, favouring low ranks and the topic's own.
+
+        Rank r belongs to topic r modulo the number of classes.
+        """
+        count = len(topics)
+        ranks = (size * random.random_sample(count) ** 2).astype(np.int64)
+        own = ranks - ranks % self.num_classes + topics
+        return np.where((random.random_sample(count) < loyalty) & (own < size), own, ranks)
+
+    def _words(self, random: RandomState, labels: NDArray[np.int64]) -> csr_array:
+        length = min(WORDS_A_NODE, max(2, self.num_features // 4))
+        words = self._draw(random, labels.repeat(length), self.num_features, TOPICAL_WORDS)
+        starts = np.arange(0, len(words) + 1, length)
+        shape = (self.num_nodes, self.num_features)
+        counts = csr_array((np.ones(len(words), np.float32), words, starts), shape)
+        counts.sum_duplicates()
+        return counts
+
+    def _split(self, random: RandomState, labels: NDArray[np.int64]) -> Split:
+        """Planetoid's 20 nodes a class, 500 and 1,000, or fewer if the graph is small."""
+        nodes = random.permutation(self.num_nodes)
+        by_class = nodes[labels[nodes].argsort(kind="stable")]
+        starts = np.searchsorted(labels[by_class], np.arange(self.num_classes))
+        each = min(20, self.num_nodes // self.num_classes // 3)
+        train = by_class[starts[:, None] + np.arange(each)].ravel()
+        rest = nodes[~np.isin(nodes, train)][:1500]
+        val, test = np.split(rest, [len(rest) // 3])
+        return Split(np.sort(train), np.sort(val), np.sort(test))
