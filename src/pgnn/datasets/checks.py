@@ -1,6 +1,26 @@
-"""Checks of settings, and of sizes, that are made before the work that they guard."""
+"""Checks of settings and sizes, made before the work that they guard."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
 
 from pgnn.errors import InputError
+
+LIMITS = {
+    "bytes": 8 * 10**9,
+    "nodes": 100_000_000,
+    "edges": 1_000_000_000,
+    "columns": 100_000,
+    "features": 10_000_000,
+    "classes": 10_000,
+}
+CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+# Peak memory while loading, with a margin.
+BYTES_A_NODE = 200
+BYTES_AN_EDGE = 150
+BYTES_A_VALUE = 50
 
 
 def require_integer(key: str, value: object, least: int, most: int | None = None) -> None:
@@ -8,3 +28,34 @@ def require_integer(key: str, value: object, least: int, most: int | None = None
     if type(value) is not int or value < least or (most is not None and value > most):
         bounds = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
         raise InputError(f"{key} is {value!r}; give a whole number {bounds}.")
+
+
+def require_within_limits(origin: object, **counts: int) -> None:
+    """Refuse counts that are above their `LIMITS`."""
+    for what, count in counts.items():
+        if count > LIMITS[what]:
+            raise InputError(f"{origin} has {count:,} {what}; the limit is {LIMITS[what]:,}.")
+
+
+def require_room(origin: object, nodes: int = 0, edges: int = 0, values: int = 0) -> None:
+    """Refuse to load a graph that is above the limits, or too large for the free memory."""
+    require_within_limits(origin, nodes=nodes, edges=edges)
+    needed = nodes * BYTES_A_NODE + edges * BYTES_AN_EDGE + values * BYTES_A_VALUE
+    require_memory(f"Loading {origin}", needed)
+
+
+def require_memory(task: str, needed: int) -> None:
+    """Refuse a task that needs more bytes than are free, rather than have the process killed."""
+    if needed > (free := free_memory()):
+        raise InputError(
+            f"{task} needs an estimated {needed / 1e9:,.1f} GB of memory, but {free / 1e9:,.1f} GB "
+            "is free. Use a larger machine or a smaller graph."
+        )
+
+
+def free_memory() -> int:
+    """The bytes that this process can still take, within its container's limit if it has one."""
+    free = psutil.virtual_memory().available
+    with suppress(OSError, ValueError):
+        free = min(free, int(CGROUP_LIMIT.read_text()) - psutil.Process().memory_info().rss)
+    return free

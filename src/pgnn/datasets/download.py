@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 from pgnn.atomic import atomic_file
 from pgnn.errors import InputError
 
+GITHUB = "https://raw.githubusercontent.com"
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 0.5
 TIMEOUT_SECONDS = (5, 30)

@@ -3,8 +3,10 @@
 from dataclasses import asdict, replace
 
 from pgnn.datasets.dataset import Dataset, Encoding
+from pgnn.datasets.pyg import PyGSource
 from pgnn.datasets.scaling import SCALES, Scaling
 from pgnn.datasets.source import Source
+from pgnn.datasets.summary import summarise
 from pgnn.errors import InputError
 
 
@@ -17,10 +19,9 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
         encoding: The `encoding` of a dataset loaded before. Its columns, scaling and class order
             are then applied to this graph, which may have other nodes and need have no labels.
     """
-    if scale not in SCALES:
+    if not isinstance(scale, str) or scale not in SCALES:
         raise InputError(f"dataset.scale is {scale!r}; choose one of {', '.join(SCALES)}.")
-    assert isinstance(source, Source)
-    dataset = source.read(encoding)
+    dataset = (source if isinstance(source, Source) else PyGSource(source)).read(encoding)
 
     width = dataset.features.shape[1]
     if encoding and encoding["width"] != width:
@@ -28,10 +29,19 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
             f"The model was trained on {encoding['width']:,} features, but this graph has "
             f"{width:,}. Give it the features that it was trained on."
         )
+    if encoding and encoding["classes"] != list(dataset.classes):
+        raise InputError("The model was trained on other classes than this dataset has.")
     scaling = Scaling(**encoding["scaling"]) if encoding else Scaling.fit(dataset.features, scale)
     shared = {"width": width, "classes": list(dataset.classes), "scaling": asdict(scaling)}
+    # Built-in datasets have no notes, and need no summary either.
+    notes = dataset.notes and [
+        summarise(dataset),
+        *dataset.notes,
+        f"Scaling: {SCALES[scaling.kind]}",
+    ]
     return replace(
         dataset,
         features=scaling.apply(dataset.features),
         encoding=dataset.encoding | shared,
+        notes=notes,
     )

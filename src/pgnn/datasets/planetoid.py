@@ -10,14 +10,13 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Split
-from pgnn.datasets.download import fetch
+from pgnn.datasets.download import GITHUB, fetch
 from pgnn.datasets.edges import Edges
 from pgnn.datasets.source import Source
 from pgnn.datasets.splits import PARTS
 from pgnn.errors import InputError
 
 GRAPHS = ("Cora", "CiteSeer", "PubMed")
-GITHUB = "https://raw.githubusercontent.com"
 ORIGINS = (
     f"{GITHUB}/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data",
     f"{GITHUB}/tkipf/gcn/39a4089fe72ad9f055ed6fdb9746abdcfebc4d81/gcn/data",

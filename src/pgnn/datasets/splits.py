@@ -11,6 +11,7 @@ from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
 from pgnn.errors import InputError
 
 PARTS = ("train", "val", "test")
+NO_SPLIT_NOTE = "Split: none given, so a seeded, stratified one is made"
 
 
 @dataclass(frozen=True)

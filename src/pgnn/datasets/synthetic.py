@@ -7,7 +7,7 @@ from numpy.random import RandomState
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pgnn.datasets.checks import require_integer
+from pgnn.datasets.checks import require_integer, require_room, require_within_limits
 from pgnn.datasets.dataset import Dataset, Encoding, Split
 from pgnn.datasets.edges import Edges
 from pgnn.datasets.source import Source
@@ -41,6 +41,9 @@ class Synthetic(Source):
 
     def read(self, encoding: Encoding | None) -> Dataset:
         num_edges = 2 * self.num_nodes if self.num_edges is None else self.num_edges
+        origin = "dataset=synthetic"
+        require_within_limits(origin, features=self.num_features, classes=self.num_classes)
+        require_room(origin, self.num_nodes, num_edges, self.num_nodes * WORDS_A_NODE)
         random = RandomState(self.seed)
         ranking = random.permutation(self.num_nodes)
         labels = np.empty(self.num_nodes, dtype=np.int64)

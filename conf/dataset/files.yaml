@@ -1,0 +1,21 @@
+# Your own graph. docs/own-graph.md explains each setting.
+_target_: pgnn.datasets.Files
+name: null # in tables; by default, that of the nodes file
+metric: acc # acc, macro_f1 or roc_auc
+scale: auto # auto, rows, columns or none
+
+# Files
+nodes: null # one row a node, or an .npz file with the whole graph
+edges: null # one row an edge
+labels: null # id and label, if the labels are not in the node table
+features: null # node, feature and value
+
+# Columns. With null, they are found by their usual names.
+label: null
+id: null
+split: null
+weight: null
+ignore: []
+categorical: []
+
+skip_unknown: false # leave out rows that name an unknown node, instead of stopping

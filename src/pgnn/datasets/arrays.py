@@ -1,0 +1,163 @@
+"""A graph that arrives as arrays, from an .npz file or from PyG, checked and tidied."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+
+from pgnn.datasets.checks import require_room, require_within_limits
+from pgnn.datasets.classes import number_classes
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
+from pgnn.datasets.edges import Edges
+from pgnn.datasets.scaling import compact
+from pgnn.datasets.splits import NO_SPLIT_NOTE, split_from_masks
+from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
+from pgnn.errors import InputError
+
+
+@dataclass(frozen=True)
+class ArrayGraph:
+    """Arrays as they were found.
+
+    Attributes:
+        origin: What messages call the input.
+        links: Node positions, `[2, links]`.
+        labels: Whole numbers or names. A negative number, NaN or an empty name means unlabelled.
+        masks: For train, val and test, each `[nodes]` or `[nodes, splits]`; or none at all.
+    """
+
+    origin: str
+    num_nodes: int
+    links: NDArray[Any]
+    weights: NDArray[Any] | None = None
+    features: Matrix | None = None
+    labels: NDArray[Any] | None = None
+    masks: Sequence[NDArray[Any]] = ()
+    class_names: Sequence[str] | None = None
+    node_ids: Sequence[str] | None = None
+
+    def to_dataset(self, encoding: Encoding | None) -> Dataset:
+        self._require(self.num_nodes > 0, "the graph has no nodes.")
+        values = 0 if self.features is None else self.features.size
+        require_room(self.origin, self.num_nodes, self.links.size // 2, values)
+        edges = self._edges()
+        notes = [f"Edges: {edges.changes or 'as given'}"]
+        if self.features is None:
+            ids = self.node_ids or range(self.num_nodes)
+            features = structural_features(edges.index, self.num_nodes, ids)
+            notes.append(STRUCTURAL_NOTE)
+        else:
+            features = self._features(self.features)
+        labels, classes = number_classes(*self._labels(), encoding, self.origin, notes)
+        splits = self._splits(labels, required=encoding is None)
+        notes.append(f"Splits: {len(splits)}, from the masks" if splits else NO_SPLIT_NOTE)
+        return Dataset(
+            features=features,
+            edges=edges.index,
+            labels=labels,
+            classes=classes,
+            weights=edges.weights,
+            node_ids=self.node_ids,
+            splits=splits,
+            notes=notes,
+            label_origin=self._locate,
+        )
+
+    def _edges(self) -> Edges:
+        links, weights = self.links, self.weights
+        self._require(
+            links.ndim == 2 and len(links) == 2 and (links.dtype.kind in "iu" or not links.size),
+            "the edges must be pairs of whole numbers.",
+        )
+        if (stray := np.flatnonzero(((links < 0) | (links >= self.num_nodes)).any(axis=0))).size:
+            raise InputError(
+                f"{self.origin}: edge {stray[0]} joins {links[:, stray[0]].tolist()}, but the "
+                f"nodes are numbered 0 to {self.num_nodes - 1}."
+            )
+        if weights is not None:
+            self._require(
+                weights.shape == links.shape[1:] and weights.dtype.kind in "biuf",
+                "the edge weights must be one number an edge.",
+            )
+            usable = (weights >= 0) & (weights <= np.finfo(np.float32).max)
+            if (bad := np.flatnonzero(~usable)).size:
+                raise InputError(
+                    f"{self.origin}: edge {bad[0]} has the weight {weights[bad[0]]}; weights must "
+                    "be finite and not negative."
+                )
+        return Edges.undirected(links[0], links[1], self.num_nodes, weights)
+
+    def _features(self, features: Matrix) -> Matrix:
+        self._require(
+            features.ndim == 2 and features.shape[0] == self.num_nodes and features.shape[1] > 0,
+            f"the features have shape {features.shape}, but need one row for each of "
+            f"{self.num_nodes:,} nodes.",
+        )
+        self._require(features.dtype.kind in "biuf", "the features must be numbers.")
+        require_within_limits(self.origin, features=features.shape[1])
+        features = features.astype(np.result_type(features.dtype, np.float32))
+        if not np.isfinite(features.data if isinstance(features, csr_array) else features).all():
+            entries = coo_array(features)
+            first = np.isfinite(entries.data).argmin()
+            raise InputError(
+                f"{self.origin}: feature {entries.col[first]} of node {entries.row[first]} is "
+                f"{entries.data[first]}. Replace it with a finite number."
+            )
+        return compact(features)
+
+    def _labels(self) -> tuple[list[str], NDArray[np.int64]]:
+        codes = np.full(self.num_nodes, UNLABELLED)
+        if self.labels is None:
+            return [], codes
+        self._require(
+            self.labels.shape in ((self.num_nodes,), (self.num_nodes, 1)),
+            f"the labels have shape {self.labels.shape}, but node classification needs one for "
+            f"each of {self.num_nodes:,} nodes.",
+        )
+        labels = self.labels.ravel()
+        if labels.dtype.kind == "U":
+            names, codes[labels != ""] = np.unique(labels[labels != ""], return_inverse=True)
+            return names.tolist(), codes
+        self._require(labels.dtype.kind in "biuf", "the labels must be whole numbers or names.")
+        numbers, codes[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)
+        self._require(
+            all(float(number).is_integer() for number in numbers),
+            "some labels are not whole numbers, so they cannot be classes.",
+        )
+        if self.class_names is None:
+            return [str(int(number)) for number in numbers], codes
+        self._require(
+            numbers.max(initial=0) < len(self.class_names) == len(set(self.class_names)),
+            "every class needs a name of its own in class_names.",
+        )
+        return [self.class_names[int(number)] for number in numbers], codes
+
+    def _splits(self, labels: NDArray[np.int64], required: bool) -> list[Split]:
+        if not self.masks:
+            return []
+        shapes = [mask.shape for mask in self.masks]
+        self._require(
+            all(shape[:1] == (self.num_nodes,) and len(shape) <= 2 for shape in shapes)
+            and len({shape[1:] for shape in shapes} - {(), (1,)}) <= 1,
+            f"the masks have shapes {shapes}, but need one entry a node for each split.",
+        )
+        masks = np.broadcast_arrays(*(mask.reshape(self.num_nodes, -1).T for mask in self.masks))
+        try:
+            return [
+                split_from_masks(np.stack(parts), labels, index, self.origin)
+                for index, parts in enumerate(zip(*masks, strict=True))
+            ]
+        except InputError:
+            if required:
+                raise
+            return []
+
+    def _locate(self, node: int) -> str:
+        return f"{self.origin}, node {node}"
+
+    def _require(self, condition: bool, problem: str) -> None:
+        if not condition:
+            raise InputError(f"{self.origin}: {problem}")

@@ -1,0 +1,38 @@
+"""Class names and their order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgnn.datasets.checks import require_within_limits
+from pgnn.datasets.dataset import UNLABELLED, Encoding
+from pgnn.datasets.summary import listing, quote
+from pgnn.errors import InputError
+
+
+def number_classes(
+    names: Sequence[str],
+    codes: NDArray[np.int64],
+    encoding: Encoding | None,
+    origin: object,
+    notes: list[str],
+) -> tuple[NDArray[np.int64], list[str]]:
+    """Return `Dataset.labels` and `Dataset.classes`, in a saved model's order if there is one.
+
+    Args:
+        names: The labels that occur, in the order that new classes are to have.
+        codes: A position in `names` for each node, or `UNLABELLED`.
+    """
+    if encoding is None:
+        require_within_limits(origin, classes=len(names))
+        if len(names) < 2:
+            found = f"only the class {quote(names[0])}" if names else "no labels"
+            raise InputError(f"{origin} has {found}; training needs at least two classes.")
+    classes = list(encoding["classes"] if encoding else names)
+    positions = {name: position for position, name in enumerate(classes)}
+    if unseen := [name for name in names if name not in positions]:
+        notes.append(f"Classes that the model never saw, taken as unlabelled: {listing(unseen)}")
+    # UNLABELLED is -1, and so picks the entry added at the end.
+    table = np.array([*(positions.get(name, UNLABELLED) for name in names), UNLABELLED])
+    return table[codes], classes

@@ -1,0 +1,150 @@
+"""Features from the columns of the node table: which are used, as what, and their values."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array
+
+from pgnn.datasets.dataset import UNLABELLED, Encoding
+from pgnn.datasets.files.nodes import Nodes
+from pgnn.datasets.files.numbers import is_numeric, parse_numbers, plain_numbers
+from pgnn.datasets.files.table import Column, Table, fold, positions
+from pgnn.datasets.summary import listing, quote
+from pgnn.errors import InputError
+
+MAX_CATEGORIES = 1000
+FEW = 20
+"""Under this many values, a pattern in them may well be chance."""
+FIX = "Correct or empty the cell, or name the column in dataset.categorical or dataset.ignore."
+
+
+@dataclass
+class ColumnFeatures:
+    """A feature matrix that grows by one table column at a time.
+
+    Attributes:
+        recipes: For each column used, its name and either its mean or its categories.
+    """
+
+    nodes: Nodes
+    recipes: list[Encoding] = field(default_factory=list)
+    _rows: list[NDArray[Any]] = field(default_factory=list)
+    _values: list[NDArray[np.float64]] = field(default_factory=list)
+    _counts: list[int] = field(default_factory=list)
+    _remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def infer(
+        self, columns: Sequence[Column], categorical: Collection[str], labels: NDArray[np.int64]
+    ) -> None:
+        """Add each column as what it looks like, unless it would leak the id or the label.
+
+        Args:
+            categorical: The folded names of columns that the user says are categories.
+        """
+        for column in columns:
+            if column.key in categorical:
+                self._add_categorical(column, _categories(column))
+            elif reason := self._infer_one(column, labels):
+                self._remarks[f"Left out, {reason}"].append(quote(column.name))
+
+    def repeat(self, table: Table, recipes: Sequence[Encoding], unused: Sequence[Column]) -> None:
+        """Add the columns that a model was trained on, as they were encoded then."""
+        exact = {column.name: column for column in table.columns}
+        used = set()
+        for recipe in recipes:
+            column = exact.get(recipe["name"]) or table.find([fold(recipe["name"])])
+            if column is None:
+                raise InputError(
+                    f"{table.path} has no column {quote(recipe['name'])}, which the model was "
+                    "trained on. Add it; its cells may be empty."
+                )
+            used.add(column)
+            if "mean" in recipe:
+                values = parse_numbers(column, "Correct or empty the cell.")
+                self._add_numeric(column, values, recipe["mean"])
+            else:
+                self._add_categorical(column, recipe["categories"])
+        if others := [quote(column.name) for column in unused if column not in used]:
+            self._remarks["Left out, not used in training"] = others
+
+    def matrix(self) -> csr_array:
+        rows = np.concatenate([np.empty(0, np.int32), *self._rows], dtype=np.int32)
+        values = np.concatenate([[], *self._values])
+        starts = np.cumsum([0, *self._counts])
+        return csc_array((values, rows, starts), (len(self.nodes), len(self._counts))).tocsr()
+
+    def notes(self) -> list[str]:
+        return [f"{remark}: {listing(names)}" for remark, names in self._remarks.items()]
+
+    def _infer_one(self, column: Column, labels: NDArray[np.int64]) -> str | None:
+        """Add a column, or return the reason not to."""
+        if not column.key or column.key == "unnamed:0":
+            return "with no name"
+        if column.cells.equals(self.nodes.ids):
+            return "a copy of the id"
+        values = plain_numbers(column)
+        if values is None and is_numeric(column):
+            values = parse_numbers(column, FIX)
+        if values is not None:
+            if np.isnan(values).all():
+                return "with no values"
+            if _gives_away(values, labels):
+                return "a copy of the label"
+            self._add_numeric(column, values, float(np.nanmean(values)))
+            return None
+        distinct = len(pc.unique(column.cells))
+        filled = np.count_nonzero(~column.matches(""))
+        if distinct > min(MAX_CATEGORIES, max(FEW, filled / 2)) or distinct == len(self.nodes):
+            return "text with too many values to be categories"
+        categories = _categories(column)
+        if _gives_away(positions(column.cells, categories), labels):
+            return "a copy of the label"
+        self._add_categorical(column, categories)
+        return None
+
+    def _add_numeric(self, column: Column, values: NDArray[np.float64], mean: float) -> None:
+        self._remarks["Numeric features"].append(quote(column.name))
+        if gaps := np.count_nonzero(missing := np.isnan(values)):
+            remark = "Missing numbers, replaced by the column's mean"
+            self._remarks[remark].append(f"{gaps:,} in {quote(column.name)}")
+            values = np.where(missing, mean, values)
+        rows = np.flatnonzero(values)
+        self._append(rows, values[rows], [len(rows)])
+        self.recipes.append({"name": column.name, "mean": mean})
+
+    def _add_categorical(self, column: Column, categories: list[str]) -> None:
+        self._remarks["Categorical features"].append(f"{quote(column.name)} ({len(categories):,})")
+        codes = positions(column.cells, categories)
+        if gaps := np.count_nonzero(codes < 0):
+            remark = "Empty or unseen categories, encoded as all zeros"
+            self._remarks[remark].append(f"{gaps:,} in {quote(column.name)}")
+        rows = codes.argsort(kind="stable")[gaps:]
+        counts = np.bincount(codes[rows], minlength=len(categories))
+        self._append(rows, np.ones(len(rows)), counts.tolist())
+        self.recipes.append({"name": column.name, "categories": categories})
+
+    def _append(self, rows: NDArray[Any], values: NDArray[np.float64], counts: list[int]) -> None:
+        self._rows.append(rows.astype(np.int32))
+        self._values.append(values)
+        self._counts += counts
+
+
+def _categories(column: Column) -> list[str]:
+    return sorted(set(pc.unique(column.cells).to_pylist()) - {""})
+
+
+def _gives_away(values: NDArray[Any], labels: NDArray[np.int64]) -> bool:
+    """Whether the values are the labels under other names: one value a class, and each its own."""
+    labelled = labels != UNLABELLED
+    values, labels = values[labelled], labels[labelled]
+    if len(labels) < FEW:
+        return False
+    value_of_class = np.empty(labels.max() + 1)
+    value_of_class[labels] = values
+    same = bool((value_of_class[labels] == values).all())
+    return same and len(np.unique(value_of_class)) == len(value_of_class)

@@ -1,0 +1,178 @@
+"""Delimited text as people save it: any usual separator, with titles, comments and blank rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from charset_normalizer import from_bytes
+from pyarrow import csv as arrow_csv
+
+from pgnn.datasets.checks import require_room, require_within_limits
+from pgnn.datasets.files.table import TEXT, Column, Table, flags
+from pgnn.datasets.summary import listing, quote
+from pgnn.errors import InputError
+
+SEPARATORS = "\t;|,"
+SAMPLE_LINES = 200
+COMMENT = r"(?:[#%]+|//)(?:\s|$)"
+"""A comment wherever it stands. Without the space, as in `#tag`, it might be an id."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the start of a file looks under one separator.
+
+    Attributes:
+        records: Every row that is not blank or a comment, after the number of its first line.
+        width: The usual number of cells in a row.
+        support: How many rows have that width, if it is more than one cell.
+    """
+
+    separator: str
+    records: list[tuple[int, list[str]]]
+    width: int
+    support: int
+
+    def start(self) -> int:
+        """The line at which the table begins. A title leaves most of its row empty."""
+        rows = [(line, cells) for line, cells in self.records if len(cells) == self.width]
+        used = sum(map(any, zip(*(cells for _, cells in rows), strict=True)))
+        for line, cells in self.records:
+            filled = sum(map(bool, cells))
+            under_row_names = filled == used - 1 and not cells[0]
+            fits = len(cells) == self.width or filled >= max(3, used - 1)
+            if fits and (2 * filled > used or under_row_names):
+                return line
+        return rows[0][0]
+
+
+def parse_delimited(content: bytes, path: Path) -> Table:
+    """Split text into columns. Whether the first row is a header is for the caller to say."""
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if decoded is None or "\0" in str(decoded):
+        raise InputError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8."
+        )
+    remarks = [] if decoded.encoding == "utf_8" else [f"read as {decoded.encoding}"]
+    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+
+    layout = _find_layout(text, path)
+    if layout.separator == " ":
+        text = _squeeze(text)
+    *above, body = text.split("\n", layout.start())
+    if titles := [
+        quote(" ".join(filter(None, cells))) for line, cells in layout.records if line < len(above)
+    ]:
+        remarks.append(f"skipped {listing(titles, most=3)} above the table")
+    require_within_limits(path, columns=layout.width)
+    require_room(path, values=body.count(layout.separator) + body.count("\n"))
+
+    columns, comments = _parse_body(body, layout, path, first_row=len(above) + 1)
+    if comments := comments + sum(line.startswith(("#", "%", "//")) for line in above):
+        remarks.append(f"skipped {comments:,} comment line{'s' * (comments > 1)}")
+    return Table(path, columns, remarks=remarks)
+
+
+def _find_layout(text: str, path: Path) -> Layout:
+    lines = (line[0] for line in re.finditer(r".*\n?", text))
+    sample, wanted = [], SAMPLE_LINES
+    while wanted and (batch := list(islice(lines, wanted))):
+        sample += ["\n" if re.match(COMMENT, line) else line for line in batch]
+        wanted -= sum(bool(line.strip()) for line in sample[-len(batch) :])
+    layouts = [_try_separator("".join(sample), separator) for separator in SEPARATORS]
+    best = max(layouts, key=lambda layout: layout.support)
+    # Spaces are common within cells, so they separate only where nothing else does.
+    spaced = _try_separator(_squeeze("".join(sample)), " ")
+    if spaced.support > 2 * best.support:
+        return spaced
+    if not best.support and not any(map(str.strip, sample)):
+        raise InputError(f"{path} is empty. It needs at least a header.")
+    return best if best.support else layouts[-1]
+
+
+def _try_separator(sample: str, separator: str) -> Layout:
+    # The csv module refuses cells over 128 kB, and only their number matters here.
+    sample = re.sub(f'([^"\n{separator}]{{200}})[^"\n{separator}]+', r"\1", sample)
+    reader = csv.reader(io.StringIO(sample), delimiter=separator)
+    records, line = [], 0
+    with suppress(csv.Error):
+        for record in reader:
+            if any(cells := [cell.strip() for cell in record]):
+                records.append((line, cells))
+            line = reader.line_num
+    widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
+    width, support = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+    return Layout(separator, records, width, support)
+
+
+def _squeeze(text: str) -> str:
+    """Put single spaces between the words of each line."""
+    return "\n".join(" ".join(line.split()) for line in text.split("\n"))
+
+
+def _parse_body(body: str, layout: Layout, path: Path, first_row: int) -> tuple[list[Column], int]:
+    """Return the columns that hold anything, and the number of comments."""
+    skipped: list[arrow_csv.InvalidRow] = []
+    ragged: list[arrow_csv.InvalidRow] = []
+
+    def on_other_width(row: arrow_csv.InvalidRow) -> str:
+        harmless = row.text.lstrip().startswith(("#", "%", "//")) or not row.text.strip(
+            f" {SEPARATORS}"
+        )
+        (skipped if harmless else ragged).append(row)
+        return "skip" if harmless else "error"
+
+    names = [str(number) for number in range(1, layout.width + 1)]
+    content = f"{body}\n".encode()
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2**26),
+            arrow_csv.ParseOptions(
+                delimiter=layout.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_other_width,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+        )
+    except pa.ArrowInvalid as error:
+        if not ragged:
+            raise
+        row = ragged[0]
+        raise InputError(
+            f"{path}, row {first_row + row.number - 1}: {quote(row.text)} has {row.actual_columns} "
+            f"cells, but the other rows have {layout.width}. Give every row the same cells, and put "
+            f"quotes around any that holds {layout.separator!r}."
+        ) from error
+
+    rows = first_row + np.arange(table.num_rows + len(skipped))
+    rows = np.delete(rows, [row.number - 1 for row in skipped])
+    if table.num_rows and table.columns[-1][-1].as_py().endswith("\n"):
+        raise InputError(f"{path}, row {rows[-1]}: a quotation mark is never closed. Close it.")
+
+    cells = [pc.utf8_trim_whitespace(column.combine_chunks()) for column in table.columns]
+    comments = flags(pc.match_substring_regex(cells[0], f"^{COMMENT}"))
+    comments[:1] = False
+    filled = [(pc.binary_length(column).to_numpy() > 0) & ~comments for column in cells]
+    kept = np.logical_or.reduce(filled)
+    if not kept.any():
+        raise InputError(f"{path} is empty. It needs at least a header.")
+    rows, mask = rows[kept], pa.array(kept)
+    decimal_commas = layout.separator == ";" and bool(re.search(r"(^|;)\W*[\d.]+,\d", body, re.M))
+    columns = [
+        Column(name, column.filter(mask), path, rows, decimal_commas)
+        for name, column, used in zip(names, cells, filled, strict=True)
+        if used.any()
+    ]
+    return columns, int(comments.sum()) + sum(
+        bool(row.text.strip(f" {SEPARATORS}")) for row in skipped
+    )

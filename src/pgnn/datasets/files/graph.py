@@ -1,0 +1,198 @@
+"""From the user's tables to a dataset."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
+from pgnn.datasets.files.columns import ColumnFeatures
+from pgnn.datasets.files.labels import LABEL_NAMES, LabelOrigin, NodeColumn, read_labels, read_split
+from pgnn.datasets.files.links import find_links
+from pgnn.datasets.files.long_form import find_long_form
+from pgnn.datasets.files.nodes import Nodes, listed_nodes, mentioned_nodes, require_unique
+from pgnn.datasets.files.source import Files
+from pgnn.datasets.files.table import Column, Table, fold
+from pgnn.datasets.files.tables import read_tables
+from pgnn.datasets.scaling import compact
+from pgnn.datasets.splits import NO_SPLIT_NOTE
+from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
+from pgnn.datasets.summary import quote
+from pgnn.errors import InputError
+
+
+class TableGraph:
+    """Gives each column its role, and keeps notes of what it decides.
+
+    With a saved `encoding` the graph is wanted for prediction: the features are those of the
+    encoding, and labels and a split are used if they are there.
+    """
+
+    def __init__(self, files: Files, encoding: Encoding | None) -> None:
+        if encoding and "columns" not in encoding:
+            raise InputError("The model was not trained on tables, so it cannot read any.")
+        self.files, self.encoding = files, encoding
+        self.tables = read_tables(files)
+        self.notes = [
+            f"{table.path.name}: {'; '.join(table.remarks)}"
+            for table in self.tables
+            if table.remarks
+        ]
+        self.ignored = self._keys("ignore", list(self.tables))
+        self.links = find_links(self.tables.edges.without(self.ignored), files.weight)
+        self.long_form = find_long_form(self.tables.features) if self.tables.features else None
+        self.nodes = self._find_nodes()
+        # Folded names of the columns that must never become features.
+        self.reserved = set(self.ignored)
+
+    def to_dataset(self) -> Dataset:
+        label = self._find_label()
+        if label is None:
+            assert self.encoding is not None
+            labels, classes = np.full(len(self.nodes), UNLABELLED), self.encoding["classes"]
+            origin = None
+        else:
+            labels, classes = read_labels(label, self.encoding, self.notes)
+            origin = LabelOrigin(label.column.path, label.spread(label.column.rows, 0))
+        splits = self._read_splits(labels)
+        edges = self.links.to_edges(self.nodes, self.notes)
+        ids = self.nodes.ids.to_pylist()
+
+        from_columns, recipes = self._column_features(labels)
+        from_long_form, vocabulary = self._long_form_features()
+        features: Matrix
+        if from_columns.shape[1] or vocabulary:
+            features = compact(hstack([from_columns, from_long_form], format="csr"))
+        else:
+            features = structural_features(edges.index, len(ids), ids)
+            self.notes.append(STRUCTURAL_NOTE)
+        return Dataset(
+            features=features,
+            edges=edges.index,
+            labels=labels,
+            classes=classes,
+            weights=edges.weights,
+            node_ids=ids,
+            splits=splits,
+            encoding=self.encoding or {"columns": recipes, "vocabulary": vocabulary},
+            notes=self.notes,
+            label_origin=origin,
+        )
+
+    def _keys(self, setting: str, tables: Sequence[Table]) -> set[str]:
+        """The folded names in a setting that lists columns. A misspelt one is refused."""
+        value = getattr(self.files, setting)
+        names = [value] if isinstance(value, str | int) else list(value or ())
+        for name in names:
+            if not self.encoding and not any(table.find([fold(name)]) for table in tables):
+                searched = " or ".join(str(table.path) for table in tables) or "dataset.nodes"
+                raise InputError(
+                    f"dataset.{setting} names {quote(str(name))}, which is no column of {searched}."
+                )
+        return {fold(name) for name in names}
+
+    def _find_nodes(self) -> Nodes:
+        if column := self.tables.node_ids:
+            self.notes.append(f"Ids: column {quote(column.name)}")
+            return listed_nodes(column, self.files.skip_unknown)
+        self.notes.append("Ids: every one that the files mention, as there is no node table")
+        mentions = [self.tables.label_ids, self.links.source, self.links.target]
+        return mentioned_nodes([*filter(None, [*mentions, self.long_form and self.long_form.node])])
+
+    def _find_label(self) -> NodeColumn | None:
+        table, ids = self.tables.nodes, self.tables.node_ids
+        if self.tables.labels:
+            table, ids = self.tables.labels, self.tables.label_ids
+        name, column = self.files.label, None
+        if table and ids:
+            others = table.without({ids.key, "", fold(self.files.split or "split"), *self.ignored})
+            column = others.find(LABEL_NAMES if name is None else [fold(name)])
+            if (
+                table is self.tables.labels
+                and len(others.columns) == 1
+                and (name is None or not table.headed)
+            ):
+                [column] = others.columns
+        if column:
+            self.reserved |= (
+                {column.key, fold(name or column.name)}
+                if table and table.headed
+                else {*LABEL_NAMES, fold(name)}
+            )
+            return self._of_nodes(column)
+        if self.encoding:
+            return None
+        if table is None:
+            raise InputError("There are no labels. Give dataset.nodes or dataset.labels.")
+        wanted = "label column" if name is None else f"column {quote(str(name))} of labels"
+        raise InputError(
+            f"{table.path} has no {wanted}. Set dataset.label to one of {table.names}, or give a "
+            "file of labels in dataset.labels."
+        )
+
+    def _read_splits(self, labels: NDArray[np.int64]) -> list[Split]:
+        key = fold(self.files.split or "split")
+        tables = [table for table in (self.tables.labels, self.tables.nodes) if table]
+        found = (table.without(self.reserved).find([key]) for table in tables)
+        column = next(filter(None, found), None)
+        self.reserved.add(key)
+        if column is None:
+            if not self.encoding:
+                self._keys("split", tables)
+                self.notes.append(NO_SPLIT_NOTE)
+            return []
+        try:
+            split = read_split(self._of_nodes(column), labels)
+        except InputError:
+            if self.encoding:
+                return []
+            raise
+        self.notes.append(
+            f"Split: column {quote(column.name)}, with {len(split.train):,} train, "
+            f"{len(split.val):,} val and {len(split.test):,} test nodes that have labels"
+        )
+        return [split]
+
+    def _of_nodes(self, column: Column) -> NodeColumn:
+        """Match the cells of a column, of the node table or the label file, with their nodes."""
+        if self.tables.nodes and column in self.tables.nodes.columns:
+            return NodeColumn(column, np.arange(len(self.nodes)), len(self.nodes))
+        known = self._label_nodes >= 0
+        return NodeColumn(column.select(known), self._label_nodes[known], len(self.nodes))
+
+    @cached_property
+    def _label_nodes(self) -> NDArray[np.int64]:
+        assert self.tables.label_ids is not None
+        require_unique(self.tables.label_ids)
+        return self.nodes.look_up([self.tables.label_ids], self.notes)[0]
+
+    def _column_features(self, labels: NDArray[np.int64]) -> tuple[csr_array, list[Encoding]]:
+        features, table = ColumnFeatures(self.nodes), self.tables.nodes
+        categorical = self._keys("categorical", [table] if table else [])
+        if table:
+            columns = table.without(self.reserved).columns
+            columns = [column for column in columns if column is not self.tables.node_ids]
+            if self.encoding:
+                features.repeat(table, self.encoding["columns"], columns)
+            else:
+                features.infer(columns, categorical, labels)
+        elif self.encoding and self.encoding["columns"]:
+            raise InputError("The model was trained on a node table. Give it in dataset.nodes.")
+        self.notes += features.notes()
+        return features.matrix(), features.recipes
+
+    def _long_form_features(self) -> tuple[csr_array, list[str]]:
+        if self.long_form is None:
+            if self.encoding and self.encoding["vocabulary"]:
+                raise InputError(
+                    "The model was trained on a file of features. Give it in dataset.features."
+                )
+            return csr_array((len(self.nodes), 0)), []
+        vocabulary = (
+            self.encoding["vocabulary"]
+            if self.encoding
+            else self.long_form.vocabulary(self.reserved)
+        )
+        return self.long_form.matrix(self.nodes, vocabulary, self.notes), vocabulary

@@ -1,0 +1,84 @@
+"""The label column and the split column."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pgnn.datasets.classes import number_classes
+from pgnn.datasets.dataset import UNLABELLED, Encoding, Split
+from pgnn.datasets.files.numbers import MISSING, without_zero_fractions
+from pgnn.datasets.files.table import Column, positions
+from pgnn.datasets.splits import split_from_masks
+from pgnn.datasets.summary import listing, quote
+
+LABEL_NAMES = ("label", "labels", "class", "target", "y")
+PART_SPELLINGS = ("train|training", "val|valid|validation|dev", "test|testing")
+
+
+@dataclass(frozen=True)
+class NodeColumn:
+    """A column whose cells belong to nodes: `nodes` has the position of each cell's node."""
+
+    column: Column
+    nodes: NDArray[np.int64]
+    num_nodes: int
+
+    def spread(self, values: NDArray[np.int64], default: int) -> NDArray[np.int64]:
+        """From one value a cell to one a node."""
+        result = np.full(self.num_nodes, default)
+        result[self.nodes] = values
+        return result
+
+
+@dataclass(frozen=True)
+class LabelOrigin:
+    """Names the place of a node's label, without keeping the table in memory."""
+
+    path: Path
+    rows: NDArray[np.int64]
+
+    def __call__(self, node: int) -> str:
+        return f"{self.path}, row {self.rows[node]}"
+
+
+def read_labels(
+    found: NodeColumn, encoding: Encoding | None, notes: list[str]
+) -> tuple[NDArray[np.int64], list[str]]:
+    """Return `Dataset.labels` and `Dataset.classes`. Only an empty cell means unlabelled."""
+    column = without_zero_fractions(found.column)
+    names = sorted(set(pc.unique(column.cells).to_pylist()) - {""}, key=_class_order)
+    shown = listing([quote(name) for name in names])
+    notes.append(f"Labels: column {quote(column.name)}, with {shown or 'no values'}")
+    if not column.cells.equals(found.column.cells):
+        notes.append("Labels such as 1.0 are read as whole numbers")
+    if (doubtful := column.matches(f"{MISSING}|-1|unknown") & ~column.matches("")).any():
+        notes.append(
+            f"Check: {quote(column[doubtful.argmax()])} is taken as a class. Empty those cells "
+            "if it means unlabelled"
+        )
+    if len({name.casefold() for name in names}) < len(names):
+        notes.append("Check: some labels differ only in case, and are taken as different classes")
+
+    codes = found.spread(positions(column.cells, names), UNLABELLED)
+    origin = f"Column {quote(column.name)} of {column.path}"
+    return number_classes(names, codes, encoding, origin, notes)
+
+
+def read_split(found: NodeColumn, labels: NDArray[np.int64]) -> Split:
+    """The labelled nodes that the column puts in each part. An empty cell means in none."""
+    column = found.column
+    parts = [column.matches(spellings) for spellings in PART_SPELLINGS]
+    column.refuse(
+        (labels[found.nodes] != UNLABELLED) & ~np.any(parts, axis=0) & ~column.matches(""),
+        "is not train, val, test or empty. Correct it, or name the column in dataset.ignore.",
+    )
+    masks = np.stack([found.spread(part.astype(np.int64), 0) for part in parts])
+    return split_from_masks(masks, labels, 0, f"{column.path}, column {quote(column.name)}")
+
+
+def _class_order(name: str) -> tuple[float, str]:
+    """Whole numbers by size, then names by spelling."""
+    return float(name) if name.removeprefix("-").isdecimal() else np.inf, name

@@ -1,0 +1,74 @@
+"""Sparse features, from a table with one row for each node, feature and value."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from pgnn.datasets.checks import require_within_limits
+from pgnn.datasets.files.nodes import ID_NAMES, Nodes
+from pgnn.datasets.files.numbers import parse_numbers
+from pgnn.datasets.files.table import Column, Table, fold, positions
+from pgnn.datasets.summary import listing, quote
+from pgnn.errors import InputError
+
+LONG_FORM_NAMES = (*ID_NAMES, "feature", "value")
+
+
+@dataclass(frozen=True)
+class LongForm:
+    """The columns of such a table. Without `value`, every entry is 1."""
+
+    node: Column
+    feature: Column
+    value: Column | None
+
+    def vocabulary(self, reserved: Collection[str]) -> list[str]:
+        """The names of the features, apart from those whose folded names are `reserved`."""
+        names = pc.unique(self.feature.cells)
+        require_within_limits(self.feature.path, features=len(names))
+        return sorted(name for name in names.to_pylist() if fold(name) not in reserved)
+
+    def matrix(self, nodes: Nodes, vocabulary: list[str], notes: list[str]) -> csr_array:
+        """One column for each name in the vocabulary. What is not listed is 0."""
+        self.feature.refuse(self.feature.matches(""), "should name a feature. Fill it in.")
+        [rows] = nodes.look_up([self.node], notes)
+        columns = positions(self.feature.cells, vocabulary)
+        values = np.ones(len(rows))
+        if self.value is not None:
+            values = parse_numbers(self.value)
+            self.value.refuse(np.isnan(values), "should be a number. Fill it in or remove the row.")
+
+        kept = (rows >= 0) & (columns >= 0)
+        entries = (rows[kept], columns[kept])
+        matrix = csr_array((values[kept], entries), (len(nodes), len(vocabulary)))
+        if matrix.nnz < len(entries[0]):
+            self.feature.select(kept).refuse_repeats(
+                entries[0] * len(vocabulary) + entries[1],
+                "is given for the same node in row {row}. Keep one row for each node and feature.",
+            )
+        notes.append(
+            f"Sparse features: {len(vocabulary):,}, named in column {quote(self.feature.name)} of "
+            f"{self.feature.path.name}"
+        )
+        if others := pc.unique(self.feature.cells.filter(columns < 0)).to_pylist():
+            notes.append(f"Sparse features left out: {listing([quote(name) for name in others])}")
+        return matrix
+
+
+def find_long_form(table: Table) -> LongForm:
+    """Tell the columns apart by their usual names, or else by their order."""
+    columns = [column for column in table.columns if column.key]
+    if len(columns) not in (2, 3):
+        raise InputError(
+            f"{table.path} has the columns {table.names}, but dataset.features needs node, feature "
+            "and value. A table with one column a feature goes in dataset.nodes."
+        )
+    named = [table.find(ID_NAMES), table.find(["feature"]), table.find(["value"])]
+    others = (column for column in columns if column not in named)
+    node, feature, value = (column or next(others, None) for column in named)
+    if node is None or feature is None:
+        raise InputError(f"{table.path} needs a column of nodes and a column of feature names.")
+    return LongForm(node, feature, value)

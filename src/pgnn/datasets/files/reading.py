@@ -1,0 +1,92 @@
+"""From a file on disk to a table: gzip and Parquet are known by their first bytes."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pgnn.datasets.checks import require_memory, require_room, require_within_limits
+from pgnn.datasets.files.delimited import parse_delimited
+from pgnn.datasets.files.table import TEXT, Column, Table
+from pgnn.datasets.summary import quote
+from pgnn.errors import InputError
+
+MEMORY_A_BYTE = 8
+"""Text is held several times over, in bytes, as a string and as cells, while it is parsed."""
+OTHER_FORMATS = {
+    b"PK\x03\x04": "a spreadsheet or a zip archive",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet",
+    **{b"\x80" + bytes([protocol]): "a pickle, which is never loaded" for protocol in range(2, 6)},
+}
+
+
+def read_table(file: str | Path) -> Table:
+    """Read CSV, TSV and the like, gzipped or not, or Parquet."""
+    path = Path(str(file)).expanduser()
+    try:
+        with path.open("rb") as stream:
+            magic = stream.read(4)
+        require_within_limits(path, bytes=path.stat().st_size)
+        if magic == b"PAR1":
+            return _read_parquet(path)
+        for start, kind in OTHER_FORMATS.items():
+            if magic.startswith(start):
+                raise InputError(f"{path} is {kind}. Save the table as CSV or Parquet.")
+        require_memory(f"Reading {path}", MEMORY_A_BYTE * path.stat().st_size)
+        content = _gunzip(path) if magic.startswith(b"\x1f\x8b") else path.read_bytes()
+        return parse_delimited(content, path)
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        reason = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"Cannot read {path}: {reason}.") from error
+
+
+def _gunzip(path: Path) -> bytes:
+    """Unpack piece by piece, because a small file can hold more than the memory does."""
+    pieces, size = [], 0
+    with gzip.open(path) as stream:
+        while piece := stream.read(2**24):
+            size += len(piece)
+            require_within_limits(f"The start of {path}, unpacked,", bytes=size)
+            require_memory(f"Reading just the start of {path}", MEMORY_A_BYTE * size)
+            pieces.append(piece)
+    return b"".join(pieces)
+
+
+def _read_parquet(path: Path) -> Table:
+    with pq.ParquetFile(path) as file:
+        layout = file.metadata
+        require_within_limits(path, columns=layout.num_columns)
+        groups = (layout.row_group(group) for group in range(layout.num_row_groups))
+        chunks = (group.column(column) for group in groups for column in range(group.num_columns))
+        require_room(path, values=sum(chunk.num_values for chunk in chunks))
+        content = file.read()
+    rows = np.arange(1, content.num_rows + 1)
+    columns = [
+        Column(name, cells, path, rows)
+        for title, values in zip(content.column_names, content.columns, strict=True)
+        for name, cells in _as_text(title, values.combine_chunks(), path)
+    ]
+    return Table(path, columns, headed=True)
+
+
+def _as_text(name: str, values: pa.Array, path: Path) -> Iterator[tuple[str, pa.Array]]:
+    """The cells that the column would have in a CSV file. Vectors become one column an entry."""
+    try:
+        if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
+            for entry in range(pc.max(pc.list_value_length(values)).as_py() or 0):
+                yield from _as_text(f"{name}[{entry}]", pc.list_element(values, entry), path)
+            return
+        if pa.types.is_floating(values.type):
+            values = pc.if_else(pc.is_nan(values), None, values)
+        cells = pc.utf8_trim_whitespace(values.cast(TEXT)).fill_null("")
+    except pa.ArrowException as error:
+        raise InputError(
+            f"{path}: column {quote(name)} holds {values.type}, which is not text, numbers or "
+            "vectors of one length. Save the table without it."
+        ) from error
+    yield ("" if name == "__index_level_0__" else name.strip()), cells

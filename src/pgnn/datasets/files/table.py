@@ -1,0 +1,132 @@
+"""A user's table as columns of text that remember where each cell came from."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pgnn.datasets.summary import listing, quote
+from pgnn.errors import InputError
+
+TEXT = pa.large_string()
+
+
+def fold(name: object) -> str:
+    """What is left of a column's name without its case, spaces, hyphens and underscores."""
+    return re.sub(r"[\s_-]+|^#", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+def flags(mask: pa.Array) -> NDArray[np.bool_]:
+    """Arrow booleans as NumPy ones."""
+    return mask.to_numpy(zero_copy_only=False)
+
+
+def positions(cells: pa.Array, values: pa.Array | list[str]) -> NDArray[np.int64]:
+    """The position of each cell among `values`, or -1."""
+    found = pc.index_in(cells, value_set=pa.array(values, TEXT))
+    return found.fill_null(-1).to_numpy().astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Trimmed cells, none of them null.
+
+    Attributes:
+        rows: The row of the file that each cell is in, counted from 1 as a spreadsheet does.
+        decimal_commas: Whether the file has semicolons between cells and commas within numbers.
+    """
+
+    name: str
+    cells: pa.Array
+    path: Path
+    rows: NDArray[np.int64]
+    decimal_commas: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        return fold(self.name)
+
+    def __getitem__(self, cell: int | np.integer[Any]) -> str:
+        return self.cells[int(cell)].as_py()
+
+    def matches(self, pattern: str) -> NDArray[np.bool_]:
+        """Which cells match a regular expression in full, whatever their case."""
+        return flags(pc.match_substring_regex(self.cells, f"^(?:{pattern})$", ignore_case=True))
+
+    def select(self, kept: NDArray[np.bool_]) -> Self:
+        return replace(self, cells=self.cells.filter(kept), rows=self.rows[kept])
+
+    def refuse(self, bad: NDArray[np.bool_], problem: str) -> None:
+        """If any cell is bad, name the first, in a sentence that `problem` completes."""
+        if count := np.count_nonzero(bad):
+            first = bad.argmax()
+            value = quote(self[first]) if self[first] else "the empty cell"
+            others = f" ({count:,} such rows)" if count > 1 else ""
+            raise InputError(
+                f"{self.path}, row {self.rows[first]}{others}: {value} in column "
+                f"{quote(self.name)} {problem}"
+            )
+
+    def refuse_repeats(self, codes: NDArray[np.int64], problem: str) -> None:
+        """Refuse a cell whose code has come before. `problem` may refer to that earlier `{row}`."""
+        _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+        earlier = firsts[inverse]
+        if (repeated := earlier != np.arange(len(codes))).any():
+            self.refuse(repeated, problem.format(row=self.rows[earlier[repeated.argmax()]]))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns, and remarks on what was skipped to get them.
+
+    A table is `headed` once its first row has become the names. Till then they are 1, 2, 3...
+    """
+
+    path: Path
+    columns: list[Column]
+    headed: bool = False
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def first_row(self) -> list[str]:
+        return [column[0] for column in self.columns]
+
+    def with_header(self) -> Self:
+        """Take the names from the first row, unless the table has names already."""
+        if self.headed:
+            return self
+        columns = [
+            replace(column, name=column[0], cells=column.cells[1:], rows=column.rows[1:])
+            for column in self.columns
+        ]
+        return replace(self, columns=columns, headed=True)
+
+    def find(self, keys: Iterable[str]) -> Column | None:
+        """The column with the earliest of some folded names."""
+        found = (column for key in keys for column in self.columns if column.key == key)
+        return next(found, None)
+
+    def named(self, name: object, setting: str) -> Column:
+        """The column that a setting asks for."""
+        exact = [column for column in self.columns if column.name == str(name)]
+        if column := exact[0] if exact else self.find([fold(name)]):
+            return column
+        raise InputError(
+            f"{self.path} has no column {quote(str(name))} for dataset.{setting}. Its columns "
+            f"are {self.names}."
+        )
+
+    def without(self, keys: Collection[str]) -> Self:
+        return replace(self, columns=[column for column in self.columns if column.key not in keys])
+
+    @property
+    def names(self) -> str:
+        return listing([quote(column.name) for column in self.columns], most=20)

@@ -1,0 +1,105 @@
+"""The .npz layouts of Shchur et al. (2018) and Platonov et al. (2023). Nothing is unpickled."""
+
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib.npyio import NpzFile
+from scipy.sparse import csr_array
+
+from pgnn.datasets.arrays import ArrayGraph
+from pgnn.datasets.checks import require_memory, require_within_limits
+from pgnn.datasets.dataset import Dataset, Encoding
+from pgnn.datasets.splits import PARTS
+from pgnn.datasets.summary import listing, quote
+from pgnn.errors import InputError
+
+
+def read_npz(file: Path | BinaryIO, origin: str, encoding: Encoding | None) -> Dataset:
+    """Read a graph in either layout. `origin` is what messages call the file."""
+    notes: list[str] = []
+    try:
+        with NpzFile(file, allow_pickle=False) as archive:
+            size = sum(member.file_size for member in archive.zip.infolist())
+            require_within_limits(origin, bytes=size)
+            require_memory(f"Reading {origin}", size)
+            if "adj_indptr" in archive:
+                graph = _shchur(archive, origin, notes)
+            elif "edges" in archive:
+                graph = _platonov(archive, origin)
+            else:
+                raise InputError(
+                    f"{origin} holds {listing(archive.files) or 'nothing'}. It needs adj_data, "
+                    "adj_indices, adj_indptr, adj_shape and labels, or edges and node_labels."
+                )
+    except InputError:
+        raise
+    except (OSError, EOFError, KeyError, MemoryError, TypeError, ValueError) as error:
+        if "pickle" in str(error):
+            raise InputError(
+                f"{origin} holds pickled objects, which are never loaded because they can run "
+                "code. Save it with plain arrays of numbers."
+            ) from error
+        raise InputError(f"{origin} is not a usable .npz graph: {error}.") from error
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{origin} is damaged, or is not an .npz file: {error}.") from error
+    dataset = graph.to_dataset(encoding)
+    return replace(dataset, notes=[*dataset.notes, *notes])
+
+
+def _platonov(archive: NpzFile, origin: str) -> ArrayGraph:
+    edges = archive["edges"]
+    features, labels = archive.get("node_features"), archive.get("node_labels")
+    rows = labels if features is None else features
+    masks = [f"{part}_masks" for part in PARTS]
+    return ArrayGraph(
+        origin,
+        num_nodes=int(edges.max()) + 1 if rows is None else len(rows),
+        links=edges.T,
+        features=features,
+        labels=labels,
+        masks=[archive[name].T for name in masks] if set(masks) & set(archive) else (),
+    )
+
+
+def _shchur(archive: NpzFile, origin: str, notes: list[str]) -> ArrayGraph:
+    adjacency = _sparse(archive, "adj").tocoo()
+    ids = _names(archive, "node_names", notes)
+    if ids is not None:
+        if len(ids) != adjacency.shape[0]:
+            raise InputError(f"{origin}: node_names must have one name a node.")
+        names, counts = np.unique(ids, return_counts=True)
+        if counts.max(initial=0) > 1:
+            repeated = quote(str(names[counts.argmax()]))
+            raise InputError(f"{origin}: node_names has the duplicate id {repeated}.")
+    sparse = "attr_indptr" in archive
+    return ArrayGraph(
+        origin,
+        num_nodes=adjacency.shape[0],
+        links=np.stack(adjacency.coords),
+        weights=None if (adjacency.data == 1).all() else adjacency.data,
+        features=_sparse(archive, "attr") if sparse else archive.get("attr_matrix"),
+        labels=archive.get("labels"),
+        class_names=_names(archive, "class_names", notes),
+        node_ids=ids,
+    )
+
+
+def _sparse(archive: NpzFile, prefix: str) -> csr_array:
+    parts = tuple(archive[f"{prefix}_{part}"] for part in ("data", "indices", "indptr"))
+    matrix = csr_array(parts, shape=tuple(archive[f"{prefix}_shape"]))
+    matrix.check_format(full_check=True)
+    return matrix
+
+
+def _names(archive: NpzFile, key: str, notes: list[str]) -> list[str] | None:
+    if key not in archive:
+        return None
+    try:
+        return archive[key].astype(str).ravel().tolist()
+    except ValueError:
+        notes.append(f"Left out: {key}, which is not an array of plain text; numbers are used")
+        return None

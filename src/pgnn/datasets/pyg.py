@@ -1,0 +1,99 @@
+"""PyG's datasets and `Data` objects. torch is imported only when one of them is used."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pgnn.datasets.arrays import ArrayGraph
+from pgnn.datasets.dataset import Dataset, Encoding, Matrix
+from pgnn.datasets.download import DataUnavailable, is_offline
+from pgnn.datasets.source import Source
+from pgnn.datasets.splits import PARTS
+from pgnn.errors import InputError
+
+
+@dataclass(frozen=True)
+class PyGSource(Source):
+    """A `Data` object, or a dataset of one. It is left unchanged."""
+
+    graph: object
+
+    def read(self, encoding: Encoding | None) -> Dataset:
+        from torch_geometric import data as pyg
+
+        data, origin = self.graph, type(self.graph).__name__
+        if isinstance(data, pyg.Dataset):
+            if len(data) != 1:
+                raise InputError(f"{origin} holds {len(data):,} graphs; pgnn trains on one.")
+            data = data[0]
+        if not isinstance(data, pyg.Data):
+            raise InputError(
+                f"Cannot train on a {type(data).__name__}. Give a PyG Data object, or a PyG "
+                "dataset that holds one."
+            )
+        if data.edge_index is None:
+            raise InputError(f"{origin} has no edge_index. Add one, of shape [2, edges].")
+
+        masks = {name: data[name] for part in PARTS if (name := f"{part}_mask") in data}
+        complete = len(masks) == len(PARTS)
+        dataset = ArrayGraph(
+            origin,
+            num_nodes=data.num_nodes or 0,
+            links=_array(data.edge_index),
+            weights=None if data.edge_weight is None else _array(data.edge_weight),
+            features=None if data.x is None else _matrix(data.x),
+            labels=None if data.y is None else _array(data.y),
+            masks=[_array(mask) for mask in masks.values()] if complete else (),
+        ).to_dataset(encoding)
+        notes = list(dataset.notes)
+        if masks and not complete:
+            notes.append(f"Left out: {' and '.join(masks)}, as a split needs all three masks")
+        if data.edge_attr is not None:
+            notes.append("Left out: edge_attr; weights are taken from edge_weight")
+        return replace(dataset, notes=notes)
+
+
+@contextmanager
+def respecting_offline() -> Iterator[None]:
+    """Under PGNN_OFFLINE, stop PyG datasets made within the block from downloading.
+
+    They download in their constructors, before `load` sees them, and have no switch for it.
+    """
+    if not is_offline():
+        yield
+        return
+    from torch_geometric import data as pyg
+
+    def refuse(dataset: pyg.Dataset) -> None:
+        if missing := [path for path in dataset.raw_paths if not Path(path).exists()]:
+            raise DataUnavailable(
+                f"{type(dataset).__name__} needs {', '.join(missing)}, and PGNN_OFFLINE forbids "
+                "downloads. Put the files there, or unset PGNN_OFFLINE."
+            )
+
+    download, pyg.Dataset._download = pyg.Dataset._download, refuse
+    try:
+        yield
+    finally:
+        pyg.Dataset._download = download
+
+
+def _array(values: Any) -> NDArray[Any]:
+    import torch
+
+    tensor = torch.as_tensor(values).detach().cpu()
+    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy()
+
+
+def _matrix(values: Any) -> Matrix:
+    import torch
+
+    if not isinstance(values, torch.Tensor) or values.layout == torch.strided:
+        return _array(values)
+    entries = values.to_sparse_coo().coalesce()
+    return csr_array((_array(entries.values()), tuple(_array(entries.indices()))), values.shape)
