@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from pgnn.analysis.frame import METHOD, NAMES, TASK, headline
-from pgnn.analysis.names import method_name, method_words
+from pgnn.analysis.frame import NAMES, TASK, headline, scores_by_config
+from pgnn.analysis.names import method_names
 from pgnn.analysis.statistics import LEVEL, estimate_difference, estimate_mean, holm
 from pgnn.errors import InputError
 
@@ -21,7 +21,7 @@ def aggregate(runs: pd.DataFrame) -> pd.DataFrame:
         std=("test", "std"),
         val_mean=("val", "mean"),
     )
-    scores = _scores(runs)
+    scores = scores_by_config(runs)
     intervals = {config: estimate_mean(values) for config, values in scores.items()}
     table["ci_low"] = pd.Series({config: e.low for config, e in intervals.items()}, dtype=float)
     table["ci_high"] = pd.Series({config: e.high for config, e in intervals.items()}, dtype=float)
@@ -35,41 +35,40 @@ def aggregate(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def compare(table: pd.DataFrame, runs: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """Add each row's difference from the baseline's row on the same task, with its test."""
+    """Add each row's difference from the baseline's row on the same task, with its test.
+
+    `baseline` is a model's name, and any words that pick one of its rows, such as `recipe=tuned`.
+    """
     done = table[table["n"] > 0]
-    words = done[METHOD].apply(method_words, axis=1, result_type="reduce")
-    named = done.loc[[config for config in done.index if set(baseline.split()) <= words[config]]]
+    done = done.assign(name=method_names(done))
+    named = _matching(done, set(baseline.split()))
     if named.empty:
-        raise InputError(f"no finished row matches {baseline!r}; choose one of {_choices(done)}")
-    scores = _scores(runs)
-    tasks = done.groupby(TASK)
+        raise InputError(f"no finished row matches {baseline!r}; choose from {_choices(done)}")
+    scores, tasks = scores_by_config(runs), done.groupby(TASK)
     comparisons = []
-    for task, candidates in _plainest(named).groupby(TASK):
-        if len(candidates) > 1:
-            raise InputError(f"{baseline!r} matches several rows; choose {_choices(candidates)}")
-        tests = _against(candidates.index[0], tasks.get_group(task).index, scores)
-        comparisons.append(tests.assign(baseline=method_name(candidates.iloc[0])))
+    for task, matches in named.groupby(TASK):
+        if len(matches) > 1:
+            raise InputError(f"{baseline!r} matches several rows; choose from {_choices(matches)}")
+        tests = _against(matches.index[0], tasks.get_group(task).index, scores)
+        comparisons.append(tests.assign(baseline=matches["name"].iloc[0]))
     return table.join(pd.concat(comparisons))
 
 
-def _plainest(rows: pd.DataFrame) -> pd.DataFrame:
-    """`pgnn` means the plain model, where there is one, and not its ablations."""
-    for is_plain in (lambda r: r["variant"] == "", lambda r: r["objective"] == "supervised"):
-        if is_plain(rows).any():
-            rows = rows[is_plain(rows)]
+def _matching(rows: pd.DataFrame, words: set[str]) -> pd.DataFrame:
+    """The rows with all of the words. `pgnn` means the plain model, and not its ablations."""
+    if rows.empty:
+        return rows
+    full = rows["name"] + " objective=" + rows["objective"] + " recipe=" + rows["recipe"]
+    rows = rows[full.str.split().map(words.issubset)]
+    if (exact := rows["variant"].str.split().map(words.issuperset)).any():
+        rows = rows[exact]
+    if (supervised := rows["objective"] == "supervised").any():
+        rows = rows[supervised]
     return rows
 
 
 def _choices(rows: pd.DataFrame) -> str:
-    several = rows.groupby("model")["recipe"].transform("nunique") > 1
-    names = (method_name(row, with_recipe=several[config]) for config, row in rows.iterrows())
-    return ", ".join(map(repr, dict.fromkeys(names)))
-
-
-def _scores(runs: pd.DataFrame) -> dict[str, pd.Series]:
-    scores = headline(runs, "test").set_axis(runs["split_index"])
-    groups = scores.groupby(runs["config_id"].to_numpy())
-    return {config: values.dropna() for config, values in groups if values.notna().any()}
+    return ", ".join(map(repr, rows["name"].unique())) or "the runs once they have finished"
 
 
 def _against(baseline: str, rivals: pd.Index, scores: dict[str, pd.Series]) -> pd.DataFrame:

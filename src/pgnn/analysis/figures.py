@@ -13,12 +13,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from pgnn.analysis.frame import METHOD, METRIC_NAMES, TASK, headline, in_order
-from pgnn.analysis.names import method_name, task_name
+from pgnn.analysis.frame import METHOD, METRIC_NAMES, TASK, in_order, scores_by_config
+from pgnn.analysis.names import method_names, task_name
 from pgnn.records.folder import RunFolder
 
 _COLUMNS = 3
-_PANEL_INCHES = 3.4
+_PANEL, _LETTER = 3.9, 0.08  # Widths in inches.
 # Colours, dashes and markers repeat at different rates, so no two methods look the same.
 _COLOURS = colormaps["tab10"](range(10))
 _DASHES = ["-", "--", ":", "-."]
@@ -28,22 +28,26 @@ _MARKERS = "osD^vPX"
 def scores_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     """Each run's test score, with the mean, its interval, and the published figure if any."""
     styles = _styles(table)
-    tallest = table[table["n"] > 0].groupby(TASK).size().max()
-    figure, panels = _panels(table, height=1.0 + 0.27 * tallest, margin=_name_inches(styles))
-    scores = headline(runs, "test").groupby(runs["config_id"])
-    for axes, metric, rows in panels:
-        for place, (config, row) in enumerate(rows.iterrows()):
-            values = scores.get_group(config).dropna()
-            spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
+    methods = table[table["n"] > 0].drop_duplicates(METHOD).index
+    names = [styles[config]["label"] for config in methods]
+    figure, panels = _panels(table, 1.1 + 0.27 * len(names), _LETTER * max(map(len, names)))
+    scores = scores_by_config(runs)
+    for number, (axes, metric, rows) in enumerate(panels):
+        for config, row in rows.iterrows():
+            place = names.index(styles[config]["label"])
+            values = scores[config].to_numpy()
+            spread = np.linspace(-0.35, 0.35, len(values) + 2)[1:-1]
             colour = styles[config]["color"]
-            axes.plot(values, place + spread, "o", color=colour, ms=3.5, alpha=0.55, mew=0)
-            axes.plot([row["ci_low"], row["ci_high"]], [place] * 2, "k", lw=1.2, scalex=False)
-            axes.plot(row["mean"], place, "k|", ms=11, mew=1.6)
+            axes.plot(values, place + spread, "o", color=colour, ms=4, alpha=0.65, mew=0)
+            axes.plot(row["mean"], place, "k|", ms=11, mew=1.6, zorder=3)
             if pd.notna(row["published"]):
                 axes.plot(row["published"], place, **_published_mark(row["verified"]))
-        axes.set_yticks(range(len(rows)), [styles[config]["label"] for config in rows.index])
-        axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=f"Test {metric} (%)")
-        axes.grid(False, axis="y")
+        axes.set_xlim(axes.get_xlim())  # The interval of two runs would dwarf everything else.
+        places = [names.index(styles[config]["label"]) for config in rows.index]
+        axes.hlines(places, rows["ci_low"], rows["ci_high"], "k", lw=1.2)
+        axes.set_yticks(range(len(names)), names)
+        axes.tick_params(labelleft=number % _COLUMNS == 0)
+        axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=f"Test {metric} (%)")
     key = [
         Line2D([], [], ls="", marker="o", color="grey", ms=4, label="one run"),
         Line2D([], [], marker="|", color="k", ms=9, mew=1.6, label="mean and 95% interval"),
@@ -62,26 +66,19 @@ def curves_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure | None:
         for config, same in runs[runs["run_dir"] != ""].groupby("config_id")
         if (curve := _mean_curve(same)) is not None
     }
-    table = table.assign(n=table["n"].where(table.index.isin(curves), 0))
     if not curves:
         return None
+    table = table.assign(n=table["n"].where(table.index.isin(curves), 0))
     styles = _styles(table)
-    figure, panels = _panels(table, height=3.2)
+    figure, panels = _panels(table, height=3.8)
     for axes, metric, rows in panels:
         for config in rows.index:
             mean, std = curves[config]["mean"], curves[config]["std"].fillna(0)
-            style = styles[config] | {"marker": "o" if len(mean) == 1 else ""}
+            style: Any = styles[config] | {"marker": "o" if len(mean) == 1 else ""}
             axes.plot(mean, lw=1.3, **style)
             axes.fill_between(mean.index, mean - std, mean + std, fc=style["color"], alpha=0.15)
         axes.set(xlabel="Epoch", ylabel=f"Validation {metric} (%)")
-        lengths = [len(curves[config]) for config in rows.index]
-        if max(lengths) > 4 * min(lengths):
-            _log_x(axes)
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-        # The first epochs are near chance, and would squeeze the part that matters.
-        floor = min(curves[config]["mean"].max() for config in rows.index) - 20
-        axes.set_ylim(bottom=max(axes.get_ylim()[0], floor))
+        _frame_curves(axes, [curves[config]["mean"] for config in rows.index])
     _method_legend(figure, table, marker="")
     return figure
 
@@ -90,16 +87,27 @@ def time_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     """The mean test score against the median training time."""
     styles = _styles(table)
     seconds = runs.groupby("config_id")["fit_seconds"].median().clip(lower=1e-3)
-    figure, panels = _panels(table, height=3.2)
+    figure, panels = _panels(table, height=3.8)
     for axes, metric, rows in panels:
         for config, row in rows.iterrows():
-            style = styles[config] | {"ls": "", "ms": 6, "elinewidth": 1}
+            style: Any = styles[config] | {"ls": "", "ms": 6, "elinewidth": 1}
             axes.errorbar(seconds[config], row["mean"], np.nan_to_num(row["std"]), **style)
         axes.set(xlabel="Training time of a run (s)", ylabel=f"Test {metric} (%)")
         _log_x(axes)
         axes.set_xlim(seconds[rows.index].min() / 2, seconds[rows.index].max() * 2)
     _method_legend(figure, table, ls="")
     return figure
+
+
+def _frame_curves(axes: Axes, means: list[pd.Series]) -> None:
+    """Leave out the first epochs, near chance, which would squeeze the part that matters."""
+    floor = max(axes.get_ylim()[0], min(mean.max() for mean in means) - 20)
+    axes.set_ylim(bottom=floor)
+    if max(map(len, means)) > 4 * min(map(len, means)):
+        _log_x(axes)
+        axes.set_xlim(left=0.8 * min((mean >= floor).idxmax() for mean in means))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
 
 
 def _mean_curve(runs: pd.DataFrame) -> pd.DataFrame | None:
@@ -122,13 +130,13 @@ def _history(folder: str, column: str) -> Iterator[pd.Series]:
 
 
 def _panels(
-    table: pd.DataFrame, height: float, margin: float = 0.5
+    table: pd.DataFrame, height: float, margin: float = 0
 ) -> tuple[Figure, list[tuple[Axes, str, pd.DataFrame]]]:
     done = in_order(table[table["n"] > 0].reset_index(), TASK + METHOD).set_index("config_id")
     tasks = [rows for _, rows in done.groupby(TASK, sort=False)]
-    columns = min(len(tasks), _COLUMNS if margin < 1.5 else 2)
+    columns = min(len(tasks), _COLUMNS)
     lines = math.ceil(len(tasks) / columns)
-    width = max(6.5, columns * (_PANEL_INCHES + margin))
+    width = max(6.5, columns * _PANEL + margin)
     figure = Figure((width, lines * height), layout="constrained")
     panels = []
     for place, rows in enumerate(tasks, start=1):
@@ -144,15 +152,14 @@ def _panels(
 def _styles(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """A name and a look for each configuration, which a method keeps in every figure."""
     places = table.groupby(METHOD, sort=False).ngroup()
-    several = table.groupby("model")["recipe"].transform("nunique") > 1
     return {
         config: {
-            "label": _literal(method_name(row, with_recipe=several[config])),
+            "label": _literal(name),
             "color": _COLOURS[places[config] % len(_COLOURS)],
             "ls": _DASHES[places[config] // len(_COLOURS) % len(_DASHES)],
             "marker": _MARKERS[places[config] % len(_MARKERS)],
         }
-        for config, row in table.iterrows()
+        for config, name in method_names(table).items()
     }
 
 
@@ -168,7 +175,7 @@ def _log_x(axes: Axes) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def _method_legend(figure: Figure, table: pd.DataFrame, **hidden: str) -> None:
+def _method_legend(figure: Figure, table: pd.DataFrame, **hidden: Any) -> None:
     styles = _styles(table)
     shown = table[table["n"] > 0].drop_duplicates(METHOD).index
     _legend(figure, [Line2D([], [], **(styles[config] | hidden)) for config in shown])
@@ -177,13 +184,9 @@ def _method_legend(figure: Figure, table: pd.DataFrame, **hidden: str) -> None:
 def _legend(figure: Figure, handles: list[Line2D]) -> None:
     """Put a legend below the panels, and make the figure taller to hold it."""
     names = [str(handle.get_label()) for handle in handles]
-    columns = max(1, int(figure.get_figwidth() / (0.7 + 0.08 * max(map(len, names)))))
+    columns = max(1, int(figure.get_figwidth() / (0.7 + _LETTER * max(map(len, names)))))
     figure.set_figheight(figure.get_figheight() + 0.15 + 0.22 * math.ceil(len(names) / columns))
     figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
-
-
-def _name_inches(styles: dict[str, dict[str, Any]]) -> float:
-    return 0.08 * max(len(style["label"]) for style in styles.values())
 
 
 def _literal(text: str) -> str:

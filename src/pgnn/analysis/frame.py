@@ -89,6 +89,12 @@ def headline(frame: pd.DataFrame, part: str) -> pd.Series:
     return scores
 
 
+def scores_by_config(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    """The test scores of each configuration that has any, indexed by split."""
+    scored = frame.assign(score=headline(frame, "test")).dropna(subset="score")
+    return dict(iter(scored.set_index("split_index").groupby("config_id")["score"]))
+
+
 def in_order(
     frame: pd.DataFrame, by: Sequence[str] = (*METHOD, *TASK, "split_index", "seed")
 ) -> pd.DataFrame:

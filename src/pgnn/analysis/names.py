@@ -3,19 +3,22 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
 from pgnn.analysis.frame import METRIC_NAMES
 
 
-def method_name(row: Mapping[str, Any], *, with_recipe: bool = False) -> str:
-    """A method in the words of the command line, such as `pgnn objective=consistency`."""
-    objective = "" if row["objective"] == "supervised" else f"objective={row['objective']}"
-    recipe = f"recipe={row['recipe']}" if with_recipe else ""
-    return " ".join(filter(None, [row["model"], objective, recipe, row["variant"]]))
+def method_names(table: pd.DataFrame) -> pd.Series:
+    """Name each row in the words of the command line, such as `pgnn objective=consistency`.
 
-
-def method_words(row: Mapping[str, Any]) -> set[str]:
-    """Every word by which a user may pick a method out."""
-    return {*method_name(row, with_recipe=True).split(), f"objective={row['objective']}"}
+    The objective and the recipe are named only where a model appears with more than one.
+    """
+    objectives = table.groupby("model")["objective"].transform("nunique")
+    recipes = table.groupby(["model", "objective"])["recipe"].transform("nunique")
+    unusual = (objectives > 1) & (table["objective"] != "supervised")
+    objective = (" objective=" + table["objective"]).where(unusual, "")
+    recipe = (" recipe=" + table["recipe"]).where(recipes > 1, "")
+    return (table["model"] + objective + recipe + " " + table["variant"]).str.strip()
 
 
 def task_name(row: Mapping[str, Any]) -> str:

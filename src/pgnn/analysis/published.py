@@ -15,6 +15,7 @@ def with_published(table: pd.DataFrame) -> pd.DataFrame:
     figures = pd.read_csv(
         Path(__file__).with_name("published.csv"), index_col=_KEY, dtype={"verified": "boolean"}
     )
-    plain = table[(table["variant"] == "") & (table["task"] == "") & (table["metric"] == "acc")]
+    same_settings = table["variant"].str.fullmatch(r"(code=\w+)?")
+    plain = table[same_settings & (table["task"] == "") & (table["metric"] == "acc")]
     table = table.join(plain[_KEY].join(figures, on=_KEY)[figures.columns])
     return table.assign(gap=table["mean"] - table["published"])

@@ -216,4 +216,4 @@ def _tolerated(consequence: str) -> Iterator[None]:
 def _warn_once(consequence: str, cause: object) -> None:
     if consequence not in _warned:
         _warned.add(consequence)
-        log.warning("%s: %s", consequence, str(cause) or type(cause).__name__)
+        log.warning("%s: %s", consequence, str(cause).partition("\n")[0] or type(cause).__name__)

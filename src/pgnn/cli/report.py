@@ -1,0 +1,51 @@
+"""`pgnn report`: write one self-contained HTML report."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from pgnn.analysis.frame import run_frame, select
+from pgnn.atomic import write_text
+from pgnn.errors import InputError
+from pgnn.records.store import scan
+
+
+def main(argv: Sequence[str]) -> int:
+    args = _parser().parse_args(argv)
+    out = args.out or args.folder / "report.html"
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder; name a file, such as {out / 'report.html'}")
+    if args.figures and args.figures.is_file():
+        raise InputError(f"--figures {args.figures} is a file; name a folder")
+    runs = scan(args.folder)
+    for damage in runs.damaged:
+        print(f"warning: {damage}", file=sys.stderr)
+    frame = run_frame(runs)
+    if frame.empty:
+        raise InputError(f"there are no runs in {args.folder}; make some with `pgnn run`")
+    frame = select(frame, args.model, args.dataset)
+
+    from pgnn.analysis.report import Report  # Matplotlib would delay --help and the messages above.
+
+    report = Report(runs, frame)
+    write_text(out, report.html(title=args.folder.resolve().name))
+    if args.figures:
+        report.save_figures(args.figures)
+    print(out)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pgnn report",
+        description="Write one HTML file that needs no account and no network.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("folder", nargs="?", type=Path, default="outputs", metavar="DIR", help="default: outputs")
+    add("--out", type=Path, metavar="FILE", help="default: DIR/report.html")
+    add("--figures", type=Path, metavar="FOLDER", help="also save the figures as PDF, SVG and PNG")
+    add("--model", metavar="A,B", help="keep only these models")
+    add("--dataset", metavar="A,B", help="keep only these datasets")
+    return parser

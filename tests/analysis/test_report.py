@@ -1,0 +1,114 @@
+import base64
+from html.parser import HTMLParser
+
+import pytest
+
+from pgnn.analysis.aggregate import aggregate
+from pgnn.analysis.figures import curves_figure, scores_figure, time_figure
+from pgnn.analysis.frame import run_frame
+from pgnn.analysis.published import with_published
+from pgnn.cli import main
+from pgnn.records.store import scan
+from tests.records.sample_runs import fail, record, sweep
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def write_curve(folder, scores):
+    folder.write_history([{"epoch": e, "val_acc": score} for e, score in enumerate(scores, 1)])
+
+
+def drawn(figure, folder):
+    runs = run_frame(scan(folder))
+    return figure(with_published(aggregate(runs)), runs)
+
+
+def test_the_report_is_complete_self_contained_and_escaped(tmp_path, capsys):
+    markup = "<script>$\\x$<&"
+    for folder in sweep(tmp_path, "gcn", [81, 82]) + sweep(tmp_path, markup, [70], command=markup):
+        write_curve(folder, [0.5, 0.7])
+    fail(tmp_path, record("gcn", seed=2), f"ValueError: {markup}")
+    damaged = sweep(tmp_path, "gat", [83])[0].result
+    damaged.write_text("{")
+
+    assert main(["report", str(tmp_path)]) == 0
+    assert capsys.readouterr().out == f"{tmp_path / 'report.html'}\n"
+    page = Page(tmp_path / "report.html")
+    assert "script" not in page.tags
+    assert [link.partition(",")[0] for link in page.links] == ["data:image/svg+xml;base64"] * 3
+    assert not any(b"<script" in base64.b64decode(link.split(",")[1]) for link in page.links)
+    for expected in [
+        "81.5 ± 0.7 (n=2/3)",
+        "81.5 ± 0.2 (+0.0)",
+        "Feng, Table 1",
+        f"ValueError: {markup}",
+        "pgnn run model=gcn dataset=cora seed=2",
+        str(damaged),
+        "pgnn run -m model=gcn",
+        "torch 2.13.0",
+    ]:
+        assert expected in page.text
+
+
+def test_figures_are_saved_for_a_paper(tmp_path):
+    sweep(tmp_path, "gcn", [81])
+    fail(tmp_path, record("gat"), "left out")
+    out, figures = tmp_path / "new" / "r.html", tmp_path / "figures"
+    options = ["--out", str(out), "--figures", str(figures), "--model", "gcn"]
+
+    assert main(["report", str(tmp_path), *options]) == 0
+    assert "left out" not in Page(out).text
+    starts = {"pdf": b"%PDF", "svg": b"<?xm", "png": b"\x89PNG"}
+    assert {path.name: path.read_bytes()[:4] for path in figures.iterdir()} == {
+        f"{name}.{kind}": start for name in ("scores", "time") for kind, start in starts.items()
+    }
+
+
+def test_a_report_of_failures_alone_has_no_figures(tmp_path):
+    fail(tmp_path, record(), "out of memory")
+    assert main(["report", str(tmp_path)]) == 0
+    page = Page(tmp_path / "report.html")
+    assert "out of memory" in page.text and page.links == []
+
+
+def test_bad_arguments_name_the_fix(tmp_path, refusal):
+    assert "no runs" in refusal("report", tmp_path)
+    assert "name a file" in refusal("report", tmp_path, "--out", tmp_path)
+
+
+def test_every_run_is_drawn_beside_the_mean_and_the_published_figure(tmp_path):
+    sweep(tmp_path, "pgnn", [84, 85, 87.5])
+    [axes] = drawn(scores_figure, tmp_path).axes
+    assert [list(line.get_xdata()) for line in axes.lines] == [[84, 85, 87.5], [85.5], [85.9]]
+
+
+def test_a_curve_is_the_mean_while_half_of_the_runs_last(tmp_path):
+    folders = sweep(tmp_path, "gcn", [80] * 5)
+    write_curve(folders[0], [0.4])
+    write_curve(folders[1], [0.5, 0.6])
+    write_curve(folders[2], [0.6, 0.8, 0.9])
+    folders[3].history.write_text("epoch,train_loss\n1,0.3\n")
+
+    [axes] = drawn(curves_figure, tmp_path).axes
+    assert axes.lines[0].get_xydata().ravel().tolist() == pytest.approx([1, 50, 2, 70])
+    band = axes.collections[0].get_paths()[0].vertices
+    assert sorted({round(y, 6) for x, y in band if x == 1}) == [40, 60]
+
+
+def test_sixteen_models_each_have_their_own_look(tmp_path):
+    for number in range(16):
+        sweep(tmp_path, f"net{number}", [70 + number])
+    [legend] = drawn(time_figure, tmp_path).legends
+    assert len({(tuple(m.get_color()), m.get_marker()) for m in legend.legend_handles}) == 16
