@@ -41,10 +41,10 @@ def test_many_differences_are_cut_to_those_needed():
     assert variants(record(), edited) == ["model.hidden=16", "model.hidden=1"]
 
 
-def test_a_recipe_or_an_objective_needs_no_label():
+def test_a_recipe_an_objective_or_a_metric_needs_no_label():
     tuned = record(recipe="tuned", settings={"model.hidden": 64})
     consistent = record(objective="consistency", settings={"objective.views": 4})
-    assert variants(record(), tuned, consistent) == ["", "", ""]
+    assert variants(record(), tuned, consistent, record(metric="macro_f1")) == [""] * 4
 
 
 def test_edited_code_is_told_apart():
@@ -61,6 +61,12 @@ def test_different_data_makes_different_tasks_even_across_models():
     ]
     assert tasks(on("gcn", "a.csv", "aa"), on("gat", "a.csv", "bb")) == ["data=aa", "data=bb"]
     assert tasks(on("gcn", "a.csv", "aa"), on("gat", "copy.csv", "aa")) == ["", ""]
+
+
+def test_the_task_with_default_settings_keeps_its_plain_name():
+    default = record(settings={"dataset.scale": "rows"})
+    unscaled = record(typed={"dataset.scale": "none"}, data_hash="other")
+    assert tasks(default, unscaled) == ["", "dataset.scale=none"]
 
 
 def test_a_splits_settings_make_a_task_but_its_seed_does_not():

@@ -9,13 +9,14 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
 from pgnn.records.record import Job
 
-# These have their own column in a table, or vary within one of its rows.
-_NEVER_IN_A_LABEL = {"model", "dataset", "objective", "split", "split.index", "split.seed", "seed"}
+_HAVE_A_COLUMN = {"model", "dataset", "objective", "split", "dataset.metric"}
+_VARY_WITHIN_A_ROW = {"seed", "split.index", "split.seed", "dataset.data_dir"}
 # Where more keys than this differ, a label names only as many as it takes.
 _FEW_KEYS = 3
 
@@ -70,7 +71,7 @@ def _configuration(jobs: Sequence[Job]) -> Configuration:
     settings = {key: _text(value) for key, value in flatten(job.config).items()}
     overrides = [{str(word).lstrip("+") for word in job.overrides} for job in jobs]
     typed = dict(word.partition("=")[::2] for word in sorted(set.intersection(*overrides)))
-    for key in _NEVER_IN_A_LABEL:
+    for key in _HAVE_A_COLUMN | _VARY_WITHIN_A_ROW:
         settings.pop(key, None)
         typed.pop(key, None)
     return Configuration(job, settings, typed)
@@ -86,22 +87,28 @@ def _label_tasks(configs: Sequence[Configuration]) -> None:
     for clash in _clashes(words, examples):
         for config in clash:
             words[config]["data"] = config.job.data_hash[:8]
+    typed: Words = {
+        example: {key: v for key, v in words[example].items() if any(key in c.typed for c in task)}
+        for task, example in zip(tasks, examples, strict=True)
+    }
+    shortest = words if _clashes(typed, examples) else typed
     for task, example in zip(tasks, examples, strict=True):
         for config in task:
-            config.task = _join(words[example])
+            config.task = _join(shortest[example])
 
 
 def _label_variants(configs: Sequence[Configuration]) -> None:
     """Label one model's configurations, with the same keys on every dataset so that rows align."""
-    rivals = _groups(
-        configs, lambda c: (c.job.dataset, c.job.split, c.task, c.job.objective, c.job.recipe)
-    )
+    columns = attrgetter("dataset", "split", "metric", "objective", "recipe")
+    rivals = _groups(configs, lambda c: (c.task, columns(c.job)))
     telling = {
         key
         for group in rivals
         for config in group
         for key in config.typed
-        if _is_method_setting(key) and len({c.under(key) for c in group}) > 1
+        if _is_method_setting(key)
+        and len({c.typed.get(key) for c in group}) > 1
+        and len({c.under(key) for c in group}) > 1
     }
     words: Words = {c: {key: c.typed[key] for key in c.typed if key in telling} for c in configs}
     for group in rivals:
