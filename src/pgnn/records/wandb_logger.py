@@ -53,7 +53,7 @@ class WandbLogger(Logger):
 
     @contextmanager
     def open(self, job: Job, folder: RunFolder) -> Iterator[RunLog]:
-        split = f"-split{job.split_index}" if job.split != "public" else ""
+        split = f"-split{job.split_index}" if job.split_index or job.split != "public" else ""
         with self._run(
             _output_dir(job, folder),
             name=f"{job.model}-{job.dataset}{split}-seed{job.seed}",
