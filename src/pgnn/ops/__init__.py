@@ -1,0 +1,29 @@
+"""Graph operators: tensors in, tensors out.
+
+Each has a plain PyTorch form, which is the reference, and a compiled one for float32 on a CPU.
+"""
+
+from pgnn.ops.attention import attention
+from pgnn.ops.backend import use_kernels
+from pgnn.ops.blend import blend
+from pgnn.ops.dropout import activate, drop, drop_nodes
+from pgnn.ops.graph import Graph
+from pgnn.ops.polynomial import Sandwich, polynomial
+from pgnn.ops.product import product
+from pgnn.ops.sparse import Features, SparseMatrix, dense
+
+__all__ = [
+    "Features",
+    "Graph",
+    "Sandwich",
+    "SparseMatrix",
+    "activate",
+    "attention",
+    "blend",
+    "dense",
+    "drop",
+    "drop_nodes",
+    "polynomial",
+    "product",
+    "use_kernels",
+]

@@ -1,0 +1,72 @@
+"""When the compiled kernels are used, and how they are compiled."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from types import FunctionType
+from typing import Any
+
+import numba
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+_enabled = True
+
+
+@contextmanager
+def use_kernels(enabled: bool) -> Iterator[None]:
+    """Inside the block, allow the compiled kernels, or keep to the plain PyTorch reference."""
+    global _enabled
+    before, _enabled = _enabled, enabled
+    try:
+        yield
+    finally:
+        _enabled = before
+
+
+def kernels_serve(*tensors: Tensor | None) -> bool:
+    """The kernels take float32 on a CPU. Everything else goes to the reference."""
+    return _enabled and all(t is None or (t.is_cpu and t.dtype is torch.float32) for t in tensors)
+
+
+def array(tensor: Tensor) -> NDArray[Any]:
+    """A tensor's memory as the kernels want it, copied only if it is not contiguous."""
+    return tensor.detach().contiguous().numpy()
+
+
+class Kernel:
+    """A function compiled on first use and cached on disk, which uses as many threads as torch.
+
+    Each output row is computed by one thread, so the thread count never changes a kernel's result.
+    """
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        self._function = function
+        self.__doc__ = function.__doc__
+
+    def __call__(self, *args: Any) -> None:
+        threads = torch.get_num_threads()
+        if threads == 1:
+            self._serial(*args)
+        else:
+            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore
+            torch.set_num_threads(threads)  # Numba shares torch's OpenMP pool, and resizes it.
+            self._parallel(*args)
+
+    @cached_property
+    def _serial(self) -> Callable[..., None]:
+        return self._compile(parallel=False)
+
+    @cached_property
+    def _parallel(self) -> Callable[..., None]:
+        return self._compile(parallel=True)
+
+    def _compile(self, parallel: bool) -> Callable[..., None]:
+        # Numba's cache tells functions apart by name, not by their options.
+        twin = FunctionType(self._function.__code__, self._function.__globals__)
+        twin.__qualname__ += "_parallel" if parallel else "_serial"
+        try:
+            return numba.njit(twin, parallel=parallel, error_model="numpy", cache=True)
+        except RuntimeError:  # No folder is writable, so compile in every process.
+            return numba.njit(twin, parallel=parallel, error_model="numpy")

@@ -1,0 +1,142 @@
+"""A graph and its operators, each normalised once and kept for as long as the graph lives."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+
+from pgnn.ops.sparse import Features, Pattern, SparseMatrix
+
+T = TypeVar("T")
+
+
+class Graph:
+    """Built-in models take one in place of `edge_index`, to prepare the operators only once.
+
+    Row i of each operator gathers from the nodes that have an edge to i, as in PyG. The square
+    ones share one pattern: the edges, and the whole diagonal.
+    """
+
+    def __init__(self, adjacency: SparseMatrix) -> None:
+        self.adjacency = adjacency
+        self._derived: dict[Hashable, tuple[Features, int, Any]] = {}
+
+    @classmethod
+    def of(
+        cls, edge_index: "Tensor | Graph", x: Features, edge_weight: Tensor | None = None
+    ) -> "Graph":
+        """The graph on the rows of `x`, in its dtype. Repeated edges add up."""
+        if isinstance(edge_index, Graph):
+            if edge_weight is not None:
+                raise ValueError("a Graph has its own weights: give edge_weight to Graph.of")
+            return edge_index
+        if edge_index.dim() != 2 or len(edge_index) != 2:
+            raise ValueError(f"edge_index has shape {tuple(edge_index.shape)}, not (2, edges)")
+        like, size = x.values if isinstance(x, SparseMatrix) else x, x.shape[0]
+        weights = like.new_ones(edge_index.shape[1]) if edge_weight is None else edge_weight
+        if weights.shape != edge_index.shape[1:]:
+            raise ValueError("edge_weight needs one value for each edge")
+        nodes = torch.arange(size, device=edge_index.device)
+        sources, targets = torch.cat([edge_index, nodes.expand(2, -1)], dim=1)
+        values = torch.cat([weights.to(like.dtype), like.new_zeros(size)])
+        return cls(SparseMatrix.from_entries(targets, sources, values, (size, size)))
+
+    @cached_property
+    def looped(self) -> SparseMatrix:
+        """Ã = A + I. A node that has a self-loop keeps that one."""
+        values = self.adjacency.values
+        return self.adjacency.with_values(values + self._identity * (values == 0))
+
+    @cached_property
+    def normalised(self) -> SparseMatrix:
+        """Â = D̃^(-1/2) Ã D̃^(-1/2)."""
+        return _symmetric(self.looped)
+
+    @cached_property
+    def random_walk(self) -> SparseMatrix:
+        """D̃⁻¹ Ã."""
+        return self.looped.scaled(rows=1 / self.looped.row_sums())
+
+    @cached_property
+    def laplacian(self) -> SparseMatrix:
+        """I − Â."""
+        return self.adjacency.with_values(self._identity - self.normalised.values)
+
+    @cached_property
+    def combinatorial_laplacian(self) -> SparseMatrix:
+        """D − A, divided by the largest degree so that its spectrum lies in [0, 2]."""
+        degree = self._loopless.row_sums()
+        values = self._identity * degree[self.adjacency.pattern.rows] - self._loopless.values
+        return self.adjacency.with_values(values / degree.max().clamp(min=1e-12))
+
+    @cached_property
+    def chebyshev(self) -> SparseMatrix:
+        """L − I, for the normalised Laplacian L without self-loops. Its spectrum is in [−1, 1]."""
+        return self.adjacency.with_values(-_symmetric(self._loopless).values)
+
+    @cached_property
+    def weighted_gradient(self) -> SparseMatrix:
+        """(G U)_ij = Â_ij (u_i − u_j), with a row for each directed edge."""
+        pattern, edges = self.adjacency.pattern, self._loopless.values != 0
+        weights = self.normalised.values[edges]
+        return self._difference(pattern.rows[edges], pattern.columns[edges], weights, weights)
+
+    @cached_property
+    def scaled_gradient(self) -> tuple[SparseMatrix, Tensor]:
+        """(G Z)_ij = s_i z_i − s_j z_j with a row for each linked pair, and s = (2 (d + 1))^(-1/2).
+
+        Directions and weights are ignored.
+        """
+        pattern, edges = self.adjacency.pattern, self._loopless.values != 0
+        i, j, size = pattern.rows[edges].long(), pattern.columns[edges].long(), pattern.shape[0]
+        pairs = torch.unique(i.minimum(j) * size + i.maximum(j))
+        i, j = pairs // size, pairs % size
+        degree = torch.bincount(torch.cat([i, j]), minlength=size)
+        s = (2 * (degree + 1)).to(self.adjacency.values.dtype).rsqrt()
+        return self._difference(i, j, s[i], s[j]), s
+
+    @cached_property
+    def edges(self) -> tuple[Tensor, Tensor]:
+        """`edge_index` and `edge_weight`, as PyG layers take them."""
+        pattern, values = self.adjacency.pattern, self.adjacency.values
+        present = values != 0
+        return torch.stack([pattern.columns[present], pattern.rows[present]]).long(), values[
+            present
+        ]
+
+    def drop_edges(self, p: float) -> "Graph":
+        """Lose each directed edge with probability `p`. The operators are normalised afresh."""
+        values = self.adjacency.values
+        return Graph(self.adjacency.with_values(values * (torch.rand_like(values) >= p)))
+
+    def derive(self, name: Hashable, x: Features, compute: Callable[[], T]) -> T:
+        """Compute something from this graph and constant features, once while `x` stays the same."""
+        if (x.values if isinstance(x, SparseMatrix) else x).requires_grad:
+            return compute()
+        version = x._version if isinstance(x, Tensor) and not x.is_inference() else 0
+        kept = self._derived.get(name)
+        if kept is None or kept[0] is not x or kept[1] != version:
+            kept = self._derived[name] = x, version, compute()
+        return kept[2]
+
+    def _difference(self, i: Tensor, j: Tensor, of_i: Tensor, of_j: Tensor) -> SparseMatrix:
+        rows = torch.arange(len(i), device=i.device).repeat_interleave(2)
+        pattern = Pattern(rows, torch.stack([i, j], 1).ravel(), (len(i), self.adjacency.shape[0]))
+        return SparseMatrix(pattern, torch.stack([of_i, -of_j], 1).ravel())
+
+    @cached_property
+    def _identity(self) -> Tensor:
+        pattern = self.adjacency.pattern
+        return (pattern.rows == pattern.columns).to(self.adjacency.values.dtype)
+
+    @cached_property
+    def _loopless(self) -> SparseMatrix:
+        return self.adjacency.with_values(self.adjacency.values * (1 - self._identity))
+
+
+def _symmetric(matrix: SparseMatrix) -> SparseMatrix:
+    degree = matrix.row_sums()
+    scale = degree.where(degree > 0, torch.inf).rsqrt()
+    return matrix.scaled(scale, scale)

@@ -1,0 +1,101 @@
+"""A sparse product, fused with its bias, ReLU and dropout."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from pgnn.ops import kernels
+from pgnn.ops.backend import array, kernels_serve
+from pgnn.ops.dropout import (
+    KEEP_ALL,
+    activate,
+    activation_gradient,
+    draw_mask,
+    plain_activate,
+)
+from pgnn.ops.kernels import ABSENT, NO_ROWS, Mask
+from pgnn.ops.lanes import lanes_for
+from pgnn.ops.sparse import Features, SparseMatrix
+
+
+def product(
+    matrix: Features,
+    x: Tensor,
+    bias: Tensor | None = None,
+    *,
+    relu: bool = False,
+    dropout: float = 0.0,
+) -> Tensor:
+    """dropout(relu(matrix @ x + bias)), for a sparse or a dense matrix."""
+    if x.dim() != 2 or len(x) != matrix.shape[1]:
+        raise ValueError(f"cannot multiply shapes {tuple(matrix.shape)} and {tuple(x.shape)}")
+    if bias is not None and bias.shape != x.shape[1:]:
+        raise ValueError(f"the bias has shape {tuple(bias.shape)}, not {tuple(x.shape[1:])}")
+    if isinstance(matrix, Tensor):
+        out = matrix @ x if bias is None else torch.addmm(bias, matrix, x)
+        return activate(out, dropout, relu=relu)
+    if kernels_serve(matrix.values, x, bias):
+        return _Product.apply(matrix, matrix.values, x, bias, relu, draw_mask(dropout))
+    out = matrix.plain_product(x)
+    return plain_activate(out if bias is None else out + bias, relu, dropout)
+
+
+def run_product(
+    matrix: SparseMatrix,
+    x: Tensor,
+    weights: tuple[float, float, float] = (1.0, 0.0, 0.0),
+    y: Tensor | None = None,
+    z: Tensor | None = None,
+    rows: Tensor | None = None,
+    relu: bool = False,
+    mask: Mask = KEEP_ALL,
+) -> Tensor:
+    """`kernels.multiply` on checked tensors, without autograd."""
+    out = torch.empty(matrix.shape[0], x.shape[1], dtype=x.dtype)
+    kernels.multiply(
+        lanes_for(x.shape[1]),
+        matrix.arrays,
+        weights,
+        array(x),
+        ABSENT if y is None or not weights[1] else array(y),
+        ABSENT if z is None else array(z),
+        NO_ROWS if rows is None else array(rows),
+        relu,
+        mask,
+        out.numpy(),
+    )
+    return out
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        matrix: SparseMatrix,
+        values: Tensor,
+        x: Tensor,
+        bias: Tensor | None,
+        relu: bool,
+        mask: Mask,
+    ) -> Tensor:
+        row = None if bias is None else bias[None]
+        out = run_product(matrix, x, (1.0, 0.0, 1.0), z=row, relu=relu, mask=mask)
+        ctx.matrix, ctx.relu, ctx.mask = matrix, relu, mask
+        ctx.save_for_backward(x if values.requires_grad else None, out if relu else None)
+        return out
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, out = ctx.saved_tensors
+        _, needs_values, needs_x, needs_bias, _, _ = ctx.needs_input_grad
+        grad = activation_gradient(grad.contiguous(), out, ctx.relu, ctx.mask)
+        values = None
+        if needs_values:
+            values = torch.empty(len(ctx.matrix.pattern), dtype=grad.dtype)
+            lanes, indices = lanes_for(grad.shape[1]), ctx.matrix.pattern.arrays
+            kernels.entry_dots(lanes, *indices, array(grad), array(x), values.numpy())
+        x = run_product(ctx.matrix.T, grad) if needs_x else None
+        return None, values, x, grad.sum(0) if needs_bias else None, None, None

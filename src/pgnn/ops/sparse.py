@@ -1,0 +1,154 @@
+"""Sparse matrices in CSR form, which keep their transpose for a cheap backward pass."""
+
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from pgnn.ops.backend import array
+
+
+class Pattern:
+    """Where a matrix has entries. It is validated here, once, so that kernels can trust it."""
+
+    def __init__(self, rows: Tensor, columns: Tensor, shape: tuple[int, int]) -> None:
+        if rows.dim() != 1 or rows.shape != columns.shape:
+            raise ValueError("rows and columns must be vectors of one length")
+        if max(*shape, len(rows)) >= 2**31:
+            raise ValueError("a sparse matrix has fewer than 2**31 rows, columns and entries")
+        check_indices(rows, shape[0])
+        check_indices(columns, shape[1])
+        if (rows[1:] < rows[:-1]).any():
+            raise ValueError("entries must be sorted by row")
+        self.shape = shape
+        self.columns = columns.to(torch.int32, copy=True)
+        counts = torch.bincount(rows, minlength=shape[0])
+        self.starts = torch.cat([counts.new_zeros(1), counts.cumsum(0)]).to(torch.int32)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def rows(self) -> Tensor:
+        return torch.repeat_interleave(self.starts.diff())
+
+    @cached_property
+    def arrays(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Unsigned indices spare the kernels a test for negative ones."""
+        return array(self.starts).view("uint32"), array(self.columns).view("uint32")
+
+    @cached_property
+    def transposed(self) -> tuple["Pattern", Tensor]:
+        """The transpose's pattern, and the position here of each of its entries."""
+        columns, order = torch.sort(self.columns, stable=True)
+        rows = torch.repeat_interleave(self.starts.diff())
+        return Pattern(columns, rows[order], self.shape[::-1]), order.to(torch.int32)
+
+    @cached_property
+    def summers(self) -> tuple["SparseMatrix", "SparseMatrix"]:
+        """Matrices that add up a vector for each entry: by row, and by column."""
+        entries = torch.arange(len(self), device=self.columns.device)
+        ones = torch.ones_like(entries, dtype=torch.float32)
+        by_row, by_column = (
+            SparseMatrix.from_entries(index, entries, ones, (size, len(self)))
+            for index, size in zip((self.rows, self.columns), self.shape, strict=True)
+        )
+        return by_row, by_column
+
+
+def check_indices(indices: Tensor, size: int) -> None:
+    if indices.dtype not in (torch.int32, torch.int64):
+        raise ValueError(f"indices must be integers, not {indices.dtype}")
+    if indices.numel() and not 0 <= indices.min() <= indices.max() < size:
+        raise ValueError(f"indices span {indices.min()} to {indices.max()}, not 0 to {size - 1}")
+
+
+class SparseMatrix:
+    """A pattern and its values. Treat it as immutable: what is derived from it is kept.
+
+    `transposed_values` may offer a quicker way to the transpose's values than reordering them.
+    """
+
+    def __init__(
+        self,
+        pattern: Pattern,
+        values: Tensor,
+        transposed_values: Callable[[], Tensor] | None = None,
+    ) -> None:
+        if values.shape != (len(pattern),):
+            raise ValueError(f"{len(pattern)} entries need as many values, not {values.shape}")
+        self.pattern = pattern
+        self.values = values
+        self._transposed_values = transposed_values
+
+    @classmethod
+    def from_entries(
+        cls, rows: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]
+    ) -> "SparseMatrix":
+        """Entries may come in any order. Those in one place are summed."""
+        check_indices(rows, shape[0])
+        check_indices(columns, shape[1])
+        width = max(shape[1], 1)
+        places, place = torch.unique(rows.long() * width + columns, return_inverse=True)
+        sums = values.new_zeros(len(places)).index_add(0, place, values)
+        return cls(Pattern(places // width, places % width, shape), sums)
+
+    @classmethod
+    def from_dense(cls, dense: Tensor) -> "SparseMatrix":
+        rows, columns = dense.nonzero().T
+        return cls(Pattern(rows, columns, (len(dense), dense.shape[1])), dense[rows, columns])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pattern.shape
+
+    @cached_property
+    def T(self) -> "SparseMatrix":
+        pattern, order = self.pattern.transposed
+        if self._transposed_values:
+            return SparseMatrix(pattern, self._transposed_values())
+        return SparseMatrix(pattern, self.values.index_select(0, order))
+
+    @cached_property
+    def arrays(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        return *self.pattern.arrays, array(self.values)
+
+    def with_values(self, values: Tensor) -> "SparseMatrix":
+        return SparseMatrix(self.pattern, values)
+
+    def scaled(self, rows: Tensor | None = None, columns: Tensor | None = None) -> "SparseMatrix":
+        """diag(rows) · self · diag(columns)."""
+        values = self.values
+        if rows is not None:
+            values = values * rows.index_select(0, self.pattern.rows)
+        if columns is not None:
+            values = values * columns.index_select(0, self.pattern.columns)
+        return self.with_values(values)
+
+    def row_sums(self) -> Tensor:
+        return self.values.new_zeros(self.shape[0]).index_add(0, self.pattern.rows, self.values)
+
+    def to_dense(self) -> Tensor:
+        places = self.pattern.rows, self.pattern.columns
+        return self.values.new_zeros(self.shape).index_put(places, self.values, accumulate=True)
+
+    def plain_product(self, x: Tensor) -> Tensor:
+        """`self @ x` in plain PyTorch, for any device and dtype."""
+        pattern = self.pattern
+        if self.values.requires_grad or x.dtype not in (torch.float32, torch.float64):
+            terms = self.values[:, None] * x.index_select(0, pattern.columns)
+            return terms.new_zeros(self.shape[0], x.shape[1]).index_add(0, pattern.rows, terms)
+        with warnings.catch_warnings(action="ignore"):  # torch calls its CSR support beta.
+            csr = torch.sparse_csr_tensor(pattern.starts, pattern.columns, self.values, self.shape)
+        return csr @ x
+
+
+Features = Tensor | SparseMatrix
+
+
+def dense(x: Features) -> Tensor:
+    return x.to_dense() if isinstance(x, SparseMatrix) else x
