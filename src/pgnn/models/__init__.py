@@ -1,0 +1,41 @@
+"""One file for each method. Each is a plain `nn.Module`, called as `model(x, edge_index)`."""
+
+from pgnn.models.appnp import APPNP
+from pgnn.models.base import GraphModel
+from pgnn.models.cheb import ChebNet
+from pgnn.models.dgi import DGI
+from pgnn.models.gat import GAT
+from pgnn.models.gcn import GCN
+from pgnn.models.gcnii import GCNII
+from pgnn.models.gin import GIN
+from pgnn.models.gind import GIND
+from pgnn.models.grand import GRAND
+from pgnn.models.jknet import JKNet
+from pgnn.models.mlp import MLP
+from pgnn.models.pdegcn import PDEGCN
+from pgnn.models.pgnn.conv import PGNNConv
+from pgnn.models.pgnn.lite import PGNNLite
+from pgnn.models.pgnn.literal import PGNNLiteral
+from pgnn.models.pgnn.network import PGNN
+from pgnn.models.sgc import SGC
+
+__all__ = [
+    "APPNP",
+    "DGI",
+    "GAT",
+    "GCN",
+    "GCNII",
+    "GIN",
+    "GIND",
+    "GRAND",
+    "MLP",
+    "PDEGCN",
+    "PGNN",
+    "SGC",
+    "ChebNet",
+    "GraphModel",
+    "JKNet",
+    "PGNNConv",
+    "PGNNLite",
+    "PGNNLiteral",
+]

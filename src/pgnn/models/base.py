@@ -1,0 +1,64 @@
+"""What the built-in models share."""
+
+import torch
+from torch import Tensor, nn
+
+from pgnn.ops import Features, Graph, product
+
+
+class GraphModel(nn.Module):
+    """A node classifier with PyG's signature, which also takes sparse features and a `Graph`.
+
+    Shapes: `x` is `[nodes, in_channels]`, `edge_index` is `[2, edges]`, `edge_weight` is `[edges]`,
+    and the logits are `[nodes, out_channels]`.
+    """
+
+    def forward(
+        self, x: Features, edge_index: Tensor | Graph, edge_weight: Tensor | None = None
+    ) -> Tensor:
+        return self.logits(x, Graph.of(edge_index, x, edge_weight))
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        raise NotImplementedError
+
+    def rate(self, p: float) -> float:
+        """The dropout rate now: none, unless the model is training."""
+        return p if self.training else 0.0
+
+
+class Linear(nn.Module):
+    """dropout(relu(x W + b)) on sparse or dense features. W is `[in_channels, out_channels]`.
+
+    It starts as `nn.Linear` does, or with `glorot` as PyG's layers do.
+    """
+
+    def __init__(
+        self, in_channels: int, out_channels: int, bias: bool = True, glorot: bool = False
+    ) -> None:
+        super().__init__()
+        bound = in_channels**-0.5
+        shape = in_channels, out_channels
+        self.weight = glorot_uniform(*shape) if glorot else uniform(bound, *shape)
+        self.bias = uniform(0 if glorot else bound, out_channels) if bias else None
+
+    def forward(self, x: Features, relu: bool = False, dropout: float = 0.0) -> Tensor:
+        return product(x, self.weight, self.bias, relu=relu, dropout=dropout)
+
+
+def uniform(bound: float, *shape: int) -> nn.Parameter:
+    return nn.Parameter(torch.empty(shape).uniform_(-bound, bound))
+
+
+def glorot_uniform(*shape: int) -> nn.Parameter:
+    """A matrix, or a stack of matrices, in ±√(6 / (rows + columns))."""
+    return uniform((6 / (shape[-2] + shape[-1])) ** 0.5, *shape)
+
+
+def widths(in_channels: int, hidden: int, out_channels: int, layers: int) -> list[tuple[int, int]]:
+    """The input and output width of each layer of a plain stack."""
+    sizes = [hidden] * (layers - 1)
+    return list(zip([in_channels, *sizes], [*sizes, out_channels], strict=True))
+
+
+def or_else(rate: float | None, default: float) -> float:
+    return default if rate is None else rate

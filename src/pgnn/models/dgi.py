@@ -1,0 +1,41 @@
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, Linear, glorot_uniform
+from pgnn.ops import Features, Graph, product
+
+
+class DGI(GraphModel):
+    """Veličković et al., "Deep Graph Infomax", 2019. Train it with `objective=infomax`.
+
+    The encoder H = PReLU(Â X W + b) learns without labels, and a linear probe then reads H.
+    """
+
+    def __init__(self, in_channels: int, out_channels: int, *, hidden_channels: int = 512) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.encoder = Linear(in_channels, hidden_channels, glorot=True)
+        self.activation = nn.PReLU()
+        self.critic = glorot_uniform(hidden_channels, hidden_channels)
+        self.critic_bias = nn.Parameter(torch.zeros(()))
+        self.probe = Linear(hidden_channels, out_channels, glorot=True)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        return self.probe(self.embed(x, graph))
+
+    def embed(self, x: Features, graph: Graph) -> Tensor:
+        return self._spread(product(x, self.encoder.weight), graph)
+
+    def infomax_loss(self, x: Features, graph: Graph) -> Tensor:
+        """How badly hᵀ B s + c, with s the graph's summary, tells real nodes from shuffled ones."""
+        z = product(x, self.encoder.weight)
+        shuffled = z.index_select(0, torch.randperm(len(z), device=z.device))
+        real, fake = self._spread(z, graph), self._spread(shuffled, graph)
+        direction = self.critic @ real.mean(dim=0).sigmoid()
+        margins = real @ direction + self.critic_bias, -(fake @ direction + self.critic_bias)
+        return -functional.logsigmoid(torch.cat(margins)).mean()
+
+    def _spread(self, z: Tensor, graph: Graph) -> Tensor:
+        return self.activation(product(graph.normalised, z, self.encoder.bias))

@@ -1,0 +1,73 @@
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, glorot_uniform, or_else, uniform
+from pgnn.ops import Features, Graph, attention, drop, product
+
+
+class AttentionLayer(nn.Module):
+    """Each head gives h_i = Σ_j drop(a_ij) drop(z_j) + b, with z = drop(H) W and its own masks."""
+
+    def __init__(self, in_channels: int, out_channels: int, heads: int) -> None:
+        super().__init__()
+        self.weight = glorot_uniform(heads, in_channels, out_channels)
+        self.target = glorot_uniform(heads, out_channels, 1)
+        self.source = glorot_uniform(heads, out_channels, 1)
+        self.bias = uniform(0, heads, out_channels)
+
+    def forward(
+        self, x: Features, graph: Graph, on_input: float, on_attention: float, on_values: float
+    ) -> list[Tensor]:
+        if on_input:
+            z = torch.cat([product(drop(x, on_input), weight) for weight in self.weight], dim=1)
+        else:
+            z = product(x, torch.cat(self.weight.unbind(), dim=1))
+        u, v = (z @ torch.block_diag(*vectors) for vectors in (self.target, self.source))
+        weights = drop(attention(graph.looped, u, v), on_attention).T.contiguous()
+        values = drop(z, on_values).chunk(len(weights), dim=1)
+        return [
+            product(graph.looped.with_values(a), value, bias)
+            for a, value, bias in zip(weights, values, self.bias, strict=True)
+        ]
+
+
+class GAT(GraphModel):
+    """Veličković et al., "Graph Attention Networks", 2018.
+
+    a_ij is the softmax, over node i and its neighbours j, of LeakyReLU(uᵀz_i + vᵀz_j). Hidden
+    layers join their heads of `hidden_channels` each and apply ELU; the last averages its heads.
+    An edge's weight multiplies its share of the softmax.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        hidden_channels: int = 8,
+        num_layers: int = 2,
+        heads: int = 8,
+        output_heads: int = 1,
+        dropout: float = 0.6,
+        input_dropout: float | None = None,
+        attention_dropout: float = 0.6,
+        value_dropout: float = 0.6,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
+        self.attention_dropout, self.value_dropout = attention_dropout, value_dropout
+        *inputs, last = [in_channels] + [hidden_channels * heads] * (num_layers - 1)
+        self.layers = nn.ModuleList(AttentionLayer(size, hidden_channels, heads) for size in inputs)
+        self.layers.append(AttentionLayer(last, out_channels, output_heads))
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        *hidden, last = self.layers
+        p = self.rate(self.input_dropout)
+        inner = self.rate(self.attention_dropout), self.rate(self.value_dropout)
+        for layer in hidden:
+            x = functional.elu(torch.cat(layer(x, graph, p, *inner), dim=1))
+            p = self.rate(self.dropout)
+        return torch.stack(last(x, graph, p, *inner)).mean(dim=0)

@@ -1,0 +1,47 @@
+import math
+
+import torch
+from torch import Tensor
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, Linear, or_else, uniform
+from pgnn.ops import Features, Graph, drop, polynomial, product
+
+
+class GCNII(GraphModel):
+    """Chen et al., "Simple and Deep Graph Convolutional Networks", 2020.
+
+    S = (1 − α) Â drop(H) + α H₀, then H ← ReLU(S ((1 − β_l) I + β_l W_l)), where
+    β_l = ln(1 + θ / l). The paper's λ is called θ here, as in PyG.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        hidden_channels: int = 64,
+        num_layers: int = 16,
+        alpha: float = 0.1,
+        theta: float = 0.5,
+        dropout: float = 0.6,
+        input_dropout: float | None = None,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.alpha = alpha
+        self.betas = [math.log(1 + theta / depth) for depth in range(1, num_layers + 1)]
+        self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
+        self.encoder = Linear(in_channels, hidden_channels)
+        self.layers = uniform(hidden_channels**-0.5, num_layers, hidden_channels, hidden_channels)
+        self.decoder = Linear(hidden_channels, out_channels)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        p = self.rate(self.dropout)
+        h_0 = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
+        identity = torch.eye(h_0.shape[1], dtype=h_0.dtype, device=h_0.device)
+        h = drop(h_0, p)
+        for weight in identity.lerp(self.layers, h_0.new_tensor(self.betas)[:, None, None]):
+            s = polynomial(graph.normalised, [0, 1 - self.alpha], h, (self.alpha, h_0))
+            h = product(s, weight, relu=True, dropout=p)
+        return self.decoder(h)

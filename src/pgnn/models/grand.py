@@ -1,0 +1,52 @@
+from torch import Tensor, nn
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, Linear, or_else
+from pgnn.ops import Features, Graph, activate, dense, drop, drop_nodes, polynomial, product
+
+
+class GRAND(GraphModel):
+    """Feng et al., "Graph Random Neural Networks for Semi-Supervised Learning on Graphs", 2020.
+
+    DropNode zeroes whole rows of X, and an MLP classifies the mean of Â⁰X, ..., Â^hops X. As in the
+    authors' code, training does not rescale the rows, and evaluation scales them all by 1 − p.
+    The rest of the method is its loss: `objective=consistency`.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        hidden_channels: int = 32,
+        hops: int = 8,
+        drop_node: float = 0.5,
+        dropout: float = 0.5,
+        input_dropout: float | None = None,
+        batch_norm: bool = False,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.drop_node, self.batch_norm = drop_node, batch_norm
+        self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
+        self.coefficients = [(1 - drop_node) / (hops + 1)] * (hops + 1)
+        self.encoder = Linear(in_channels, hidden_channels)
+        self.decoder = Linear(hidden_channels, out_channels)
+        for parameter in self.parameters():
+            spread = parameter.shape[-1] ** -0.5
+            nn.init.normal_(parameter, -spread, spread)
+        norm = nn.BatchNorm1d if batch_norm else nn.Identity
+        self.input_norm, self.hidden_norm = norm(in_channels), norm(hidden_channels)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        def mix(h: Tensor) -> Tensor:
+            return polynomial(graph.normalised, self.coefficients, h)
+
+        x = drop_nodes(x, self.rate(self.drop_node))
+        if self.batch_norm or self.rate(self.input_dropout):
+            name = "grand", self.training, *self.coefficients
+            mixed = graph.derive(name, x, lambda: mix(dense(x)))
+            h = self.encoder(drop(self.input_norm(mixed), self.rate(self.input_dropout)), relu=True)
+        else:  # Nothing stands between two linear maps, so the narrowing one can go first.
+            h = activate(mix(product(x, self.encoder.weight)) + self.encoder.bias)
+        return self.decoder(drop(self.hidden_norm(h), self.rate(self.dropout)))

@@ -1,0 +1,56 @@
+import torch
+from torch import Tensor, nn
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, Linear, or_else
+from pgnn.ops import Features, Graph, activate, blend, drop, product
+
+
+class PDEGCN(GraphModel):
+    """Eliasof et al., "PDE-GCN", 2021. With the flux F(U) = Gᵀ Kᵀ ReLU(K drop(G U)), a layer solves
+
+        diffusion:  (U⁺ − U) / h = −F(U)
+        mixed:      β (U⁺ − 2U + U⁻) / h² + (1 − β) (U⁺ − U) / h = −F(U)
+
+    for U⁺, where h is `step_size`, and the wave's share β is learned.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        hidden_channels: int = 64,
+        num_layers: int = 8,
+        step_size: float = 0.9,
+        dynamics: str = "diffusion",
+        dropout: float = 0.6,
+        input_dropout: float | None = None,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.step_size = step_size
+        self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
+        self.encoder = Linear(in_channels, hidden_channels, bias=False, glorot=True)
+        noise = 1e-3 * torch.rand(num_layers, hidden_channels, hidden_channels)
+        self.layers = nn.Parameter(torch.eye(hidden_channels) + noise)
+        self.wave = nn.Parameter(torch.zeros(())) if dynamics == "mixed" else None
+        self.decoder = Linear(hidden_channels, out_channels, bias=False, glorot=True)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        h, p, gradient = self.step_size, self.rate(self.dropout), graph.weighted_gradient
+        u = before = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
+        for k in self.layers:
+            if p:
+                on_edges = activate(product(gradient, u, dropout=p) @ k.T)
+            else:  # K commutes with G, and there are fewer nodes than edges.
+                on_edges = product(gradient, u @ k.T, relu=True)
+            flux = product(gradient.T, on_edges) @ k
+            if self.wave is None:
+                u = blend((1, u), (-h, flux))
+            else:
+                beta = self.wave.sigmoid().expand(len(u))
+                mass = beta + (1 - beta) * h
+                inertia = beta / mass
+                u, before = blend((1 + inertia, u), (-inertia, before), (-h * h / mass, flux)), u
+        return self.decoder(drop(u, p))

@@ -1,0 +1,52 @@
+import math
+
+from torch import Tensor
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, Linear, or_else
+from pgnn.models.pgnn import series
+from pgnn.ops import Features, Graph, drop, polynomial
+
+
+class PGNNLite(GraphModel):
+    """PGNN without B, and with Λ = λ I and W = −c I fixed.
+
+    A step is then H ← ReLU(P(L) H + R), for a fixed polynomial P and a restart R that all steps
+    share. That takes `order` kernel calls, and nothing else.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        hidden_channels: int = 64,
+        num_layers: int = 8,
+        alpha: float = 0.1,
+        order: int = 3,
+        lambda_init: float = 2**0.5,
+        t: float = 0.002,
+        dropout: float = 0.5,
+        input_dropout: float | None = None,
+        output_dropout: float | None = None,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.input_dropout = or_else(input_dropout, dropout)
+        self.dropouts = [dropout] * num_layers + [or_else(output_dropout, dropout)]
+        decay, mu = math.exp(-t * lambda_init**2), lambda_init**2 / 4
+        c = series.diffusion_gain(alpha, lambda_init, order, use_b=False, true_j0=False)
+        s = [decay * term * mu**k for k, term in enumerate(series.bessel(order))][1:]
+        self.on_state = [decay * (1 - alpha)] + [(1 - alpha - alpha * c) * term for term in s]
+        self.on_start = [decay * alpha] + [alpha * term for term in s]
+        self.encoder = Linear(in_channels, hidden_channels)
+        self.decoder = Linear(hidden_channels, out_channels)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        h_0 = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
+        restart = polynomial(graph.laplacian, self.on_start, h_0)
+        first, *rates = map(self.rate, self.dropouts)
+        h = drop(h_0, first)
+        for p in rates:
+            h = polynomial(graph.laplacian, self.on_state, h, (1, restart), relu=True, dropout=p)
+        return self.decoder(h)

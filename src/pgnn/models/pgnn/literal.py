@@ -1,0 +1,43 @@
+from torch import Tensor
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, glorot_uniform
+from pgnn.models.pgnn.conv import equation_10
+from pgnn.models.pgnn.medium import Separation
+from pgnn.ops import Features, Graph, dense, drop, product
+
+
+class PGNNLiteral(GraphModel):
+    """Eq. 10 applied once to the raw features, with a free W₀ and a random W. H is the logits.
+
+    It shows why our reading is needed: W₀ memorises the training nodes, and S(L_Λ) filters out the
+    smooth part of X W. W₀ also ties it to one graph.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        num_nodes: int,
+        *,
+        alpha: float = 0.5,
+        order: int = 3,
+        lambda_init: float = 2**0.5,
+        t: float = 0.002,
+        use_b: bool = True,
+        dropout: float = 0.5,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.alpha, self.order, self.dropout = alpha, order, dropout
+        self.medium_name = "pgnn_literal", lambda_init, t, use_b
+        self.separation = Separation(
+            in_channels, lambda_form="fixed", lambda_init=lambda_init, t=t, use_b=use_b
+        )
+        self.weight = glorot_uniform(in_channels, out_channels)
+        self.w_0 = glorot_uniform(num_nodes, out_channels)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        medium = graph.derive(self.medium_name, x, lambda: self.separation(dense(x), graph))
+        y = self.alpha * product(drop(x, self.rate(self.dropout)), self.weight)
+        return equation_10(medium, (1 - self.alpha) * self.w_0, y, self.order)

@@ -1,0 +1,100 @@
+"""Λ, and all that follows from it: L_Λ, the decay and B. They stay the same from layer to layer."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.polynomial import Chebyshev
+from torch import Tensor, nn
+
+from pgnn.limits import check_arguments
+from pgnn.ops import Graph, Sandwich, SparseMatrix, polynomial
+
+
+@dataclass(frozen=True)
+class Medium:
+    """What the signal diffuses through.
+
+    Attributes:
+        lam: The diagonal of Λ.
+        operator: L_Λ = Λ L Λ / 4.
+        decay: The diagonal of e^(−Λ²t).
+        basis: The Q, `[nodes, rank]`, for which B = Λ⁻¹ (I − Q Qᵀ). None leaves B out.
+    """
+
+    lam: Tensor
+    operator: Sandwich
+    decay: Tensor
+    basis: Tensor | None
+
+
+class Separation(nn.Module):
+    """The separation matrix Λ, which makes a `Medium` from a graph and its encoded features.
+
+    Args:
+        channels: The width of the features.
+        lambda_form: `node` computes each node's value from its features, `scalar` learns one value
+            for all, and `fixed` keeps `lambda_init`.
+        lambda_init: The value that Λ starts from.
+        lambda_range: Λ stays within this factor of its start.
+        t: The time in e^(−Λ²t).
+        laplacian: `normalised` is I − Â, and `combinatorial` is D − A over the largest degree.
+        use_b: Whether B is kept.
+        b_rank: Keep only this many leading directions of Z in B. None keeps B exact.
+        sqrt_degree: The degree of the Chebyshev polynomial that stands for √L.
+    """
+
+    def __init__(
+        self,
+        channels: int,
+        *,
+        lambda_form: str = "node",
+        lambda_init: float = 2**0.5,
+        lambda_range: float = 1.25,
+        t: float = 0.002,
+        laplacian: str = "normalised",
+        use_b: bool = True,
+        b_rank: int | None = None,
+        sqrt_degree: int = 6,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.lambda_init, self.lambda_range, self.t = lambda_init, lambda_range, t
+        self.laplacian = laplacian
+        self.use_b, self.b_rank, self.sqrt_degree = use_b, b_rank, sqrt_degree
+        self.weight = nn.Parameter(torch.zeros(channels)) if lambda_form == "node" else None
+        self.bias = nn.Parameter(torch.zeros(()), requires_grad=lambda_form != "fixed")
+
+    def forward(self, x: Tensor, graph: Graph) -> Medium:
+        score = self.bias.expand(len(x)) if self.weight is None else x @ self.weight + self.bias
+        lam = self.lambda_init * (math.log(self.lambda_range) * score.tanh()).exp()
+        normalised = self.laplacian == "normalised"
+        laplacian = graph.laplacian if normalised else graph.combinatorial_laplacian
+        basis = self._basis(laplacian, lam, x) if self.use_b else None
+        return Medium(lam, Sandwich(laplacian, lam / 2), (-self.t * lam**2).exp(), basis)
+
+    @torch.no_grad()
+    def _basis(self, laplacian: SparseMatrix, lam: Tensor, x: Tensor) -> Tensor:
+        """√(I − ZZᵀ) = I − Z (I + √(I − ZᵀZ))⁻¹ Zᵀ, with Z = √L Λ X scaled into the unit ball."""
+        z = _square_root(laplacian, lam[:, None] * x, self.sqrt_degree)
+        # A diverged run is reported by its loss, not by the eigensolver.
+        squares, directions = torch.linalg.eigh((z.T @ z).double().nan_to_num(0, 0, 0))
+        shrink = squares[-1].clamp(min=1)
+        weights = (shrink * (1 + (1 - squares / shrink).clamp(min=0).sqrt())).rsqrt()
+        return z @ (directions * weights)[:, -(self.b_rank or len(squares)) :].to(z.dtype)
+
+
+@cache
+def _sqrt_coefficients(degree: int) -> list[float]:
+    return Chebyshev.interpolate(np.sqrt, degree, domain=[0, 2]).coef.tolist()
+
+
+def _square_root(laplacian: SparseMatrix, x: Tensor, degree: int) -> Tensor:
+    """√L x ≈ Σ c_k T_k(L − I) x, by Clenshaw's rule."""
+    first, *middle, last = _sqrt_coefficients(degree)
+    near, far = last * x, torch.zeros_like(x)
+    for c in reversed(middle):
+        near, far = polynomial(laplacian, [-2, 2], near, (-1, far.sub(x, alpha=c))), near
+    return polynomial(laplacian, [-1, 1], near, (-1, far.sub(x, alpha=first)))

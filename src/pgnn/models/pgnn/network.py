@@ -1,0 +1,86 @@
+import torch
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, Linear, or_else
+from pgnn.models.pgnn.conv import TimeStep
+from pgnn.models.pgnn.medium import Separation
+from pgnn.ops import Features, Graph, drop
+
+RECOMPUTE_ABOVE = 2**28
+"""With more values than this in all layers' states, activations would take over 7 GB to keep."""
+
+
+class PGNN(GraphModel):
+    """An encoder, `num_layers` time steps of Eq. 10 in one medium, and a decoder.
+
+    `w0` says what W₀ carries: `restart` gives V = (1 − α) H + α H₀, and `state` V = (1 − α) H.
+    `dropout` comes before each step; the rates on X and before the decoder follow it unless set.
+    `TimeStep` and `Separation` explain the other arguments.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        hidden_channels: int = 64,
+        num_layers: int = 8,
+        alpha: float = 0.1,
+        order: int = 3,
+        w0: str = "restart",
+        weight_form: str = "full",
+        true_j0: bool = False,
+        lambda_form: str = "node",
+        lambda_init: float = 2**0.5,
+        lambda_range: float = 1.25,
+        t: float = 0.002,
+        laplacian: str = "normalised",
+        use_b: bool = True,
+        b_rank: int | None = None,
+        sqrt_degree: int = 6,
+        dropout: float = 0.5,
+        input_dropout: float | None = None,
+        output_dropout: float | None = None,
+    ) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.restart = w0 == "restart"
+        self.input_dropout = or_else(input_dropout, dropout)
+        self.dropouts = [dropout] * num_layers + [or_else(output_dropout, dropout)]
+        self.encoder = Linear(in_channels, hidden_channels)
+        self.separation = Separation(
+            hidden_channels,
+            lambda_form=lambda_form,
+            lambda_init=lambda_init,
+            lambda_range=lambda_range,
+            t=t,
+            laplacian=laplacian,
+            use_b=use_b,
+            b_rank=b_rank,
+            sqrt_degree=sqrt_degree,
+        )
+        self.layers = nn.ModuleList(
+            TimeStep(
+                hidden_channels,
+                self.separation,
+                alpha=alpha,
+                order=order,
+                weight_form=weight_form,
+                true_j0=true_j0,
+            )
+            for _ in range(num_layers)
+        )
+        self.decoder = Linear(hidden_channels, out_channels)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        h_0 = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
+        medium = self.separation(h_0, graph)
+        recompute = torch.is_grad_enabled() and h_0.numel() * len(self.layers) > RECOMPUTE_ABOVE
+        first, *rates = map(self.rate, self.dropouts)
+        h = drop(h_0, first)
+        for layer, p in zip(self.layers, rates, strict=True):
+            inputs = h, h_0 if self.restart else None, medium, True, p
+            h = checkpoint(layer, *inputs, use_reentrant=False) if recompute else layer(*inputs)
+        return self.decoder(h)

@@ -1,0 +1,24 @@
+"""The power series of Eq. 10, as coefficients with the constant first."""
+
+from math import factorial
+
+from numpy.polynomial.polynomial import polyval
+
+
+def bessel(order: int) -> list[float]:
+    """The first `order` terms of S(x) = Σ (−1)^l x^(l+1) / (l! (l+1)!) = √x J₁(2√x)."""
+    return [0.0] + [(-1) ** n / (factorial(n) * factorial(n + 1)) for n in range(order)]
+
+
+def radial(order: int, true_j0: bool) -> list[float]:
+    """What multiplies V: 1 + S(x) as printed, or J₀(2√x) as Bessel's equation has it."""
+    if true_j0:
+        return [(-1) ** n / factorial(n) ** 2 for n in range(order + 1)]
+    return [1.0, *bessel(order)[1:]]
+
+
+def diffusion_gain(alpha: float, lam: float, order: int, use_b: bool, true_j0: bool) -> float:
+    """The c for which W = −c I makes a layer match (1 − α) Â at the eigenvalues 0 and 1 of L."""
+    mu = lam**2 / 4
+    source = alpha * (1 + 1 / lam if use_b else 1) * polyval(mu, bessel(order))
+    return float((1 - alpha) * polyval(mu, radial(order, true_j0)) / source)

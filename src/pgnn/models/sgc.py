@@ -1,0 +1,24 @@
+from torch import Tensor
+
+from pgnn.limits import check_arguments
+from pgnn.models.base import GraphModel, Linear
+from pgnn.ops import Features, Graph, dense, polynomial
+
+
+class SGC(GraphModel):
+    """Wu et al., "Simplifying Graph Convolutional Networks", 2019.
+
+    Logistic regression on Â^hops X, which is computed once for a `Graph`, ahead of training.
+    """
+
+    def __init__(self, in_channels: int, out_channels: int, *, hops: int = 2) -> None:
+        super().__init__()
+        check_arguments(locals())
+        self.hops = hops
+        self.classifier = Linear(in_channels, out_channels)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        def propagate() -> Tensor:
+            return polynomial(graph.normalised, [0] * self.hops + [1], dense(x))
+
+        return self.classifier(graph.derive(("sgc", self.hops), x, propagate))
