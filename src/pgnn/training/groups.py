@@ -1,0 +1,30 @@
+"""Optimiser groups, chosen by patterns on parameter names."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from torch import nn
+
+from pgnn.errors import InputError
+
+
+def parameter_groups(
+    model: nn.Module, groups: Mapping[str, Mapping[str, Any]]
+) -> list[dict[str, Any]]:
+    """A parameter joins the first group whose `match` fits its name, or else the default group."""
+    parameters = dict(model.named_parameters())
+    left = {name: value for name, value in parameters.items() if value.requires_grad}
+    result = []
+    for group, settings in groups.items():
+        options = dict(settings)
+        pattern = options.pop("match")
+        matched = [name for name in parameters if fnmatchcase(name, pattern)]
+        if not matched:
+            raise InputError(
+                f"optimizer.groups.{group}.match is {pattern!r}, which matches no parameter; "
+                f"the model has {', '.join(list(parameters)[:12])}"
+            )
+        result.append({"params": [left.pop(name) for name in matched if name in left], **options})
+    result.append({"params": list(left.values())})
+    return [group for group in result if group["params"]]
