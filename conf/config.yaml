@@ -1,0 +1,46 @@
+# Later wins: this file, the groups in the order below, the recipe, the command line.
+defaults:
+  - _self_
+  - dataset: cora
+  - split: public
+  - logger: wandb
+  - trainer: auto
+  - objective: supervised
+  - model: pgnn
+
+seed: 0
+recipe: auto  # auto, published, tuned, none, or a file
+
+trainer:  # Any other argument of Lightning's Trainer can be added with +trainer.KEY=VALUE.
+  max_epochs: 1000
+  min_epochs: 0
+
+optimizer:
+  _target_: torch.optim.Adam
+  lr: 0.01
+  weight_decay: 5e-4
+  groups: {}  # NAME: {match: PATTERN, lr: ..., weight_decay: ...}
+
+selection:
+  keep: metric  # metric, loss, both, train_loss or last
+  stop: either  # metric, loss, either, train_loss, trend or never
+  patience: 100
+  penalised: false
+
+augment:
+  drop_edge: 0.0
+  drop_node: 0.0
+
+fast: true  # false trains in plain PyTorch on dense features
+threads: 1  # for each job; the count changes how sums are rounded, so it is part of a run's identity
+
+output_dir: outputs
+data_dir: ${oc.env:PGNN_DATA_DIR,null}  # null is the user's cache folder
+force: false  # run finished jobs again
+fail_fast: false  # stop a sweep at its first failure
+
+# A model's config may refer to these, as in `nfeat: ${data.num_features}`.
+data:
+  num_features: <num_features>
+  num_classes: <num_classes>
+  num_nodes: <num_nodes>

@@ -1,0 +1,30 @@
+# @package _global_
+# Feng's Eq. 10 with every term on. docs/pgnn.md explains each setting.
+model:
+  _target_: pgnn.models.PGNN
+  hidden_channels: 64
+  num_layers: 8
+  alpha: 0.1
+  order: 3  # terms of the Bessel series
+  w0: restart  # restart or state
+  weight_form: full  # W's learned part: full, diagonal or fixed
+  true_j0: false
+  lambda_form: node  # node, scalar or fixed
+  lambda_init: 1.4142
+  lambda_range: 1.25
+  t: 0.002
+  laplacian: normalised  # normalised or combinatorial
+  use_b: true
+  b_rank: null  # null keeps B exact
+  sqrt_degree: 6
+  dropout: 0.5
+  input_dropout: null  # null follows dropout
+  output_dropout: null
+
+optimizer:
+  groups:
+    layers: {match: "layers.*", lr: 0.01, weight_decay: 0.01}
+    separation: {match: "separation.*", lr: 0.01, weight_decay: 0.01}
+
+trainer:
+  max_epochs: 1500

@@ -1,0 +1,2 @@
+# Cross-entropy on the training nodes.
+_target_: pgnn.training.Supervised

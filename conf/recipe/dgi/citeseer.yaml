@@ -1,0 +1,4 @@
+format: 1
+source: "Veličković et al. (2019): github.com/PetarV-/DGI"
+model:
+  hidden_channels: 512

@@ -1,0 +1,13 @@
+format: 1
+source: "Veličković et al. (2018): github.com/PetarV-/GAT"
+model:
+  output_heads: 1
+optimizer:
+  lr: 0.005
+  weight_decay: 5e-4
+selection:
+  keep: both
+  stop: either
+  patience: 100
+trainer:
+  max_epochs: 100000

@@ -1,0 +1,13 @@
+format: 1
+source: "Veličković et al. (2018): github.com/PetarV-/GAT"
+model:
+  output_heads: 8
+optimizer:
+  lr: 0.01
+  weight_decay: 0.001
+selection:
+  keep: both
+  stop: either
+  patience: 100
+trainer:
+  max_epochs: 100000

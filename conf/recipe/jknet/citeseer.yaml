@@ -1,0 +1,16 @@
+format: 1
+source: "Rong et al. (2020), with all edges kept: github.com/DropEdge/DropEdge"
+model:
+  hidden_channels: 128
+  num_layers: 16
+  dropout: 0.8
+  operator: symmetric
+  self_weight: true
+optimizer:
+  lr: 0.006
+  weight_decay: 0.001
+selection:
+  keep: loss
+  stop: never
+trainer:
+  max_epochs: 400

@@ -1,0 +1,16 @@
+format: 1
+source: "A derivative of Eliasof et al. (2021): github.com/Maruko1337/advectionPDEGCN. It fixes no depth; ours was chosen for its cost"
+model:
+  hidden_channels: 256
+  num_layers: 4
+  step_size: 0.35
+  dropout: 0.7
+optimizer:
+  lr: 0.07
+  weight_decay: 0.003
+  groups:
+    layers: {lr: 2e-6}
+selection:
+  keep: metric
+  stop: either
+  patience: 100

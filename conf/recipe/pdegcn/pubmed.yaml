@@ -1,0 +1,16 @@
+format: 1
+source: "A derivative of Eliasof et al. (2021): github.com/Maruko1337/advectionPDEGCN. It fixes no depth; ours was chosen for its cost"
+model:
+  hidden_channels: 256
+  num_layers: 2
+  step_size: 0.7
+  dropout: 0.7
+optimizer:
+  lr: 0.03
+  weight_decay: 1e-4
+  groups:
+    layers: {lr: 3e-5}
+selection:
+  keep: metric
+  stop: either
+  patience: 100

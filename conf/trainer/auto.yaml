@@ -1,0 +1,2 @@
+# A CUDA device if there is one, else the CPU.
+accelerator: auto

@@ -1,0 +1,1 @@
+"""From a config to objects, to one trial, to a sweep or a search."""

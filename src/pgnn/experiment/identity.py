@@ -1,0 +1,125 @@
+"""What makes two runs the same run: their settings, seed, data and code, and nothing else."""
+
+import ast
+import hashlib
+import importlib.util
+import inspect
+import json
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from pgnn.datasets import Dataset, Split
+from pgnn.experiment import build
+from pgnn.experiment.checks import flatten
+from pgnn.experiment.spec import TRAINING_KEYS, Spec
+from pgnn.records.record import Job
+
+TRAINING_CODE = "pgnn.training.fit"
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def identify(spec: Spec, dataset: Dataset, split: Split, command: str) -> Job:
+    config = {key: spec.config[key] for key in ("dataset", "split", *TRAINING_KEYS)}
+    accelerator = build.choose_accelerator(config["trainer"]["accelerator"])
+    config["trainer"] = config["trainer"] | {"accelerator": accelerator}
+    settings = flatten(config)
+    code = code_hash(tuple(v for k, v in settings.items() if _names_training_code(k)))
+    # The data's hash stands for the dataset's settings, and so for its paths.
+    deciding = {
+        key: float(value) if type(value) is int else value  # 0 and 0.0 are one setting.
+        for key, value in settings.items()
+        if not key.startswith("dataset.") and key not in ("split.index", "split.seed")
+    }
+    names = spec.model, spec.dataset, spec.recipe, spec.metric
+    config_id = digest(names, deciding, dataset.fingerprint, code)
+    nodes = [hashlib.sha256(part).hexdigest() for part in (split.train, split.val, split.test)]
+    return Job(
+        run_id=digest(config_id, spec.config["seed"], nodes),
+        config_id=config_id,
+        model=spec.model,
+        dataset=spec.dataset,
+        objective=spec.objective,
+        split=split.kind,
+        split_index=split.index,
+        seed=spec.config["seed"],
+        recipe=spec.recipe,
+        metric=spec.metric,
+        config=config,
+        data_hash=dataset.fingerprint[:16],
+        code_hash=code,
+        overrides=spec.overrides,
+        command=command,
+    )
+
+
+def _names_training_code(key: str) -> bool:
+    return key.endswith("._target_") and key.startswith(("model.", "objective.", "optimizer."))
+
+
+@cache
+def code_hash(targets: tuple[str, ...]) -> str:
+    """Hash the modules that define the targets, and all that those import from their own project.
+
+    Comments, docstrings and layout don't count. A third-party library counts by its version.
+    """
+    queue, own = [TRAINING_CODE], {"pgnn"}
+    found: dict[str, str] = {}
+    for target in targets:
+        root = target.partition(".")[0]
+        if root in ("torch", "torch_geometric"):
+            found[root] = metadata.version(root).partition("+")[0]
+        else:
+            own.add(root)
+            queue.append(build.locate("model", target).__module__)
+    while queue:
+        name = queue.pop()
+        file = _source_file(name)
+        if name not in found and file and (name.partition(".")[0] in own or _is_local(file)):
+            tree = ast.parse(file.read_bytes())
+            queue += _imports(tree, name if file.stem == "__init__" else name.rpartition(".")[0])
+            found[name] = "" if name == "pgnn" else _without_docstrings(tree)
+    return digest(found)
+
+
+def _source_file(module: str) -> Path | None:
+    """A module that is imported only inside a function may not have been loaded yet."""
+    if module in sys.modules:
+        file = getattr(sys.modules[module], "__file__", None)
+    else:
+        try:
+            file = getattr(importlib.util.find_spec(module), "origin", None)
+        except (ImportError, ValueError, AttributeError):
+            return None
+    return Path(file) if file and file.endswith(".py") else None
+
+
+def _is_local(file: Path) -> bool:
+    installed = {"site-packages", "dist-packages"} & set(file.parts)
+    return not installed and not file.is_relative_to(Path(inspect.__file__).parent)
+
+
+def _imports(tree: ast.AST, package: str) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+
+
+def _without_docstrings(tree: ast.AST) -> str:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [
+                statement
+                for statement in node.body
+                if not (isinstance(statement, ast.Expr) and type(statement.value) is ast.Constant)
+            ]
+    return ast.unparse(tree)

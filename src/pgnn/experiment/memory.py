@@ -1,0 +1,24 @@
+"""A rough figure for the memory that a job needs, to refuse it early and to size a pool."""
+
+from pgnn.datasets import Dataset
+from pgnn.experiment.spec import Spec
+
+STATES_A_LAYER = 7
+RECOMPUTED_STATES = 20
+
+
+def estimate_bytes(spec: Spec, dataset: Dataset) -> int:
+    """Good to a factor of about two for the built-in models."""
+    model, (nodes, features) = spec.config["model"], dataset.features.shape
+    name = model["_target_"].removeprefix("pgnn.models.")
+    width, layers = model.get("hidden_channels", 64), model.get("num_layers", 2)
+    foreign = name == model["_target_"]
+    densifies = foreign or name in ("SGC", "GRAND", "PGNNLiteral") or not spec.config["fast"]
+    on_edges = foreign or name in ("PDEGCN", "GIND")
+    rows = nodes + dataset.edges.shape[1] * on_edges
+    states = (STATES_A_LAYER if name == "PGNN" else 2) * layers + 2
+    if name == "PGNN" and nodes * width * layers > 2**28:
+        states = layers + RECOMPUTED_STATES
+    views = spec.config["objective"].get("views", 1)
+    graph = 60 * dataset.edges.shape[1] + 30 * dataset.features.size
+    return 4 * views * (rows * width * states + 2 * nodes * features * densifies) + graph

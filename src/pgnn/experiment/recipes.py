@@ -1,0 +1,83 @@
+"""Recipes: the settings for one model on one dataset, each naming its source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from pgnn.atomic import write_text
+from pgnn.errors import InputError
+
+FORMAT = 1
+FOLDERS = {"published": "recipe", "tuned": "tuned"}
+SECTIONS = "model", "objective", "augment", "optimizer", "selection", "trainer"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`kind` is published, tuned or none."""
+
+    kind: str
+    settings: dict[str, Any]
+
+    def for_objective(self, target: str) -> dict[str, Any]:
+        """The settings, less those that were meant for another objective."""
+        meant_for = self.settings.get("objective", {}).get("_target_", target)
+        return {k: v for k, v in self.settings.items() if k != "objective" or meant_for == target}
+
+
+def file_name(dataset: str, objective: str) -> str:
+    return f"{dataset}.yaml" if objective == "supervised" else f"{dataset}-{objective}.yaml"
+
+
+def find_recipe(
+    choice: str, model: str, dataset: str, objective: str, roots: Sequence[Path], output_dir: Path
+) -> Recipe:
+    """`auto` prefers a published recipe. Only `tuned` also looks where `pgnn tune` writes."""
+    if choice == "none":
+        return Recipe("none", {})
+    if choice not in ("auto", *FOLDERS):
+        if not Path(choice).is_file():
+            raise InputError(f"recipe is {choice!r}; use auto, published, tuned, none or a file")
+        return read_recipe(Path(choice))
+    kinds = list(FOLDERS) if choice == "auto" else [choice]
+    roots = [output_dir, *roots] if choice == "tuned" else roots
+    for name in (file_name(dataset, objective), f"{dataset}.yaml"):
+        for path in (root / FOLDERS[kind] / model / name for kind in kinds for root in roots):
+            if path.is_file():
+                return read_recipe(path)
+    if choice == "auto":
+        return Recipe("none", {})
+    raise InputError(
+        f"{model} has no {choice} recipe for {dataset}; use recipe=auto, or make one with "
+        f"`pgnn tune model={model} dataset={dataset}`"
+    )
+
+
+def read_recipe(path: Path) -> Recipe:
+    """A recipe that has a `search` section is a tuned one."""
+    try:
+        stored = OmegaConf.load(path)
+    except (yaml.YAMLError, OmegaConfBaseException, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(stored, DictConfig) or stored.get("format", FORMAT) != FORMAT:
+        raise InputError(f"{path} is not a recipe of format {FORMAT}; a newer pgnn may read it")
+    settings: Any = OmegaConf.to_container(stored)
+    kind = "tuned" if "search" in settings else "published"
+    for key in ("format", "source", "search"):
+        settings.pop(key, None)
+    for key, section in settings.items():
+        if key not in SECTIONS or not isinstance(section, dict):
+            raise InputError(f"{path} sets {key!r}; a recipe's sections are {', '.join(SECTIONS)}")
+    return Recipe(kind, settings)
+
+
+def write_recipe(path: Path, config: dict[str, Any], source: str, search: dict[str, Any]) -> None:
+    sections = {key: dict(config[key]) for key in SECTIONS}
+    del sections["model"]["_target_"], sections["trainer"]["accelerator"]
+    stored = {"format": FORMAT, "source": source, "search": search, **sections}
+    write_text(path, OmegaConf.to_yaml(stored))

@@ -1,0 +1,66 @@
+"""One job's settings, fully resolved, in plain types."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+TRAINING_KEYS = (
+    "model",
+    "objective",
+    "augment",
+    "optimizer",
+    "selection",
+    "trainer",
+    "fast",
+    "threads",
+)
+"""With the data, the split and the seed, these decide a result."""
+
+FILE_KEYS = "nodes", "edges", "labels", "features"
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A composed config, and what its parts are called.
+
+    Attributes:
+        recipe: published, tuned or none.
+        overrides: The arguments that select this job alone.
+        import_paths: Folders in which to look for the user's own modules.
+    """
+
+    config: dict[str, Any]
+    model: str
+    dataset: str
+    objective: str
+    recipe: str
+    overrides: list[str]
+    import_paths: list[str]
+
+    @property
+    def metric(self) -> str:
+        return self.config["dataset"].get("metric", "acc")
+
+    @property
+    def output_dir(self) -> Path:
+        return Path(self.config["output_dir"])
+
+    def __str__(self) -> str:
+        hidden = "output_dir=", "data_dir=", "logger"
+        return " ".join(o for o in self.overrides if not o.startswith(hidden)) or self.model
+
+
+def default_data_dir() -> str:
+    return platformdirs.user_cache_dir("pgnn")
+
+
+def absolute(path: object) -> str:
+    return str(Path(str(path)).expanduser().absolute())
+
+
+def anchor_files(dataset: dict[str, Any]) -> None:
+    """Make the paths of a user's files independent of the working folder."""
+    if dataset.get("_target_") == "pgnn.datasets.Files":
+        dataset.update({key: absolute(dataset[key]) for key in FILE_KEYS if dataset.get(key)})
