@@ -22,10 +22,11 @@ def read_npz(file: Path | BinaryIO, origin: str, encoding: Encoding | None) -> D
     """Read a graph in either layout. `origin` is what messages call the file."""
     notes: list[str] = []
     try:
-        with NpzFile(file, allow_pickle=False) as archive:
-            size = sum(member.file_size for member in archive.zip.infolist())
+        with file.open("rb") if isinstance(file, Path) else file as stream:
+            size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
             require_within_limits(origin, bytes=size)
             require_memory(f"Reading {origin}", size)
+            archive = NpzFile(stream, allow_pickle=False)
             if "adj_indptr" in archive:
                 graph = _shchur(archive, origin, notes)
             elif "edges" in archive:
@@ -37,8 +38,10 @@ def read_npz(file: Path | BinaryIO, origin: str, encoding: Encoding | None) -> D
                 )
     except InputError:
         raise
-    except (OSError, EOFError, KeyError, MemoryError, TypeError, ValueError) as error:
-        if "pickle" in str(error):
+    except OSError as error:
+        raise InputError(f"Cannot read {origin}: {error.strerror}.") from error
+    except (EOFError, KeyError, MemoryError, TypeError, ValueError) as error:
+        if "allow_pickle" in str(error):
             raise InputError(
                 f"{origin} holds pickled objects, which are never loaded because they can run "
                 "code. Save it with plain arrays of numbers."

@@ -80,10 +80,12 @@ class Scaling:
 
 
 def _is_bag_of_words(features: Matrix) -> bool:
-    """Whether row sums mean something: the values are sparse, of one sign and of one unit."""
+    """Whether row sums mean something: every column is sparse, and all share sign and unit."""
     if not _is_sparse(features) or _values(features).min(initial=0) < 0:
         return False
     counts = _count_non_zeros(features)
+    if (2 * counts > features.shape[0]).any():
+        return False
     sizes = _root_mean_square(features, counts)[counts > 0]
     return not sizes.size or bool(sizes.max() <= UNIT_SPREAD * np.median(sizes))
 

@@ -16,7 +16,7 @@ STRUCTURAL_NOTE = "Features: none given, so structural ones are used (degrees an
 
 def structural_features(
     edges: NDArray[np.int64], num_nodes: int, ids: Iterable[object]
-) -> NDArray[np.float32]:
+) -> NDArray[np.float64]:
     """Each node's log degree, the mean of that around it, and its position in the graph.
 
     The position is random noise smoothed along the edges, so that it is alike within a community.
@@ -25,18 +25,17 @@ def structural_features(
     """
     require_room("structural features", values=num_nodes * POSITION_BITS)
     sources, targets = edges
-    ones = np.ones(len(sources), np.float32)
-    adjacency = csr_array((ones, (targets, sources)), (num_nodes, num_nodes))
-    sizes = 1 + np.bincount(targets, minlength=num_nodes).astype(np.float32)[:, None]
+    adjacency = csr_array((np.ones(len(sources)), (targets, sources)), (num_nodes, num_nodes))
+    sizes = 1 + np.bincount(targets, minlength=num_nodes)[:, None]
 
-    def smooth(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    def smooth(values: NDArray[np.float64]) -> NDArray[np.float64]:
         return (adjacency @ values + values) / sizes
 
     digests = b"".join(
         blake2b(str(node).encode(), digest_size=POSITION_BITS // 8).digest() for node in ids
     )
     bits = np.unpackbits(np.frombuffer(digests, np.uint8)).reshape(num_nodes, POSITION_BITS)
-    position = 2 * bits.astype(np.float32) - 1
+    position = 2.0 * bits - 1
     for _ in range(SMOOTHING_STEPS):
         position = smooth(position)
     return np.hstack([np.log(sizes), smooth(np.log(sizes)), position])

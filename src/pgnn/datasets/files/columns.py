@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from pgnn.datasets.dataset import UNLABELLED, Encoding
+from pgnn.datasets.dataset import Encoding
+from pgnn.datasets.files.labels import Labels
 from pgnn.datasets.files.nodes import Nodes
 from pgnn.datasets.files.numbers import is_numeric, parse_numbers, plain_numbers
 from pgnn.datasets.files.table import Column, Table, fold, positions
@@ -18,8 +19,8 @@ from pgnn.datasets.summary import listing, quote
 from pgnn.errors import InputError
 
 MAX_CATEGORIES = 1000
-FEW = 20
-"""Under this many values, a pattern in them may well be chance."""
+FEW_CATEGORIES = 20
+"""Text with more values than this is categorical only if they occur twice on average."""
 FIX = "Correct or empty the cell, or name the column in dataset.categorical or dataset.ignore."
 
 
@@ -39,7 +40,7 @@ class ColumnFeatures:
     _remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def infer(
-        self, columns: Sequence[Column], categorical: Collection[str], labels: NDArray[np.int64]
+        self, columns: Sequence[Column], categorical: Collection[str], labels: Labels
     ) -> None:
         """Add each column as what it looks like, unless it would leak the id or the label.
 
@@ -81,7 +82,7 @@ class ColumnFeatures:
     def notes(self) -> list[str]:
         return [f"{remark}: {listing(names)}" for remark, names in self._remarks.items()]
 
-    def _infer_one(self, column: Column, labels: NDArray[np.int64]) -> str | None:
+    def _infer_one(self, column: Column, labels: Labels) -> str | None:
         """Add a column, or return the reason not to."""
         if not column.key or column.key == "unnamed:0":
             return "with no name"
@@ -93,19 +94,31 @@ class ColumnFeatures:
         if values is not None:
             if np.isnan(values).all():
                 return "with no values"
-            if _gives_away(values, labels):
+            if self._leaks(column, values, labels):
                 return "a copy of the label"
             self._add_numeric(column, values, float(np.nanmean(values)))
             return None
         distinct = len(pc.unique(column.cells))
         filled = np.count_nonzero(~column.matches(""))
-        if distinct > min(MAX_CATEGORIES, max(FEW, filled / 2)) or distinct == len(self.nodes):
+        if distinct > min(MAX_CATEGORIES, max(FEW_CATEGORIES, filled / 2)) or distinct == len(
+            self.nodes
+        ):
             return "text with too many values to be categories"
         categories = _categories(column)
-        if _gives_away(positions(column.cells, categories), labels):
+        if self._leaks(column, positions(column.cells, categories), labels):
             return "a copy of the label"
         self._add_categorical(column, categories)
         return None
+
+    def _leaks(self, column: Column, values: NDArray[Any], labels: Labels) -> bool:
+        """Whether a column is surely a copy of the labels. If it only may be, the user is told."""
+        if not labels.determine(values):
+            return False
+        if labels.resemble(column):
+            return True
+        remark = "Check: used, but matching the labels one to one (dataset.ignore leaves it out)"
+        self._remarks[remark].append(quote(column.name))
+        return False
 
     def _add_numeric(self, column: Column, values: NDArray[np.float64], mean: float) -> None:
         self._remarks["Numeric features"].append(quote(column.name))
@@ -136,15 +149,3 @@ class ColumnFeatures:
 
 def _categories(column: Column) -> list[str]:
     return sorted(set(pc.unique(column.cells).to_pylist()) - {""})
-
-
-def _gives_away(values: NDArray[Any], labels: NDArray[np.int64]) -> bool:
-    """Whether the values are the labels under other names: one value a class, and each its own."""
-    labelled = labels != UNLABELLED
-    values, labels = values[labelled], labels[labelled]
-    if len(labels) < FEW:
-        return False
-    value_of_class = np.empty(labels.max() + 1)
-    value_of_class[labels] = values
-    same = bool((value_of_class[labels] == values).all())
-    return same and len(np.unique(value_of_class)) == len(value_of_class)

@@ -1,8 +1,10 @@
 """Delimited text as people save it: any usual separator, with titles, comments and blank rows."""
 
+import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
+from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
 from pgnn.datasets.checks import require_room, require_within_limits
@@ -21,7 +23,10 @@ from pgnn.datasets.summary import listing, quote
 from pgnn.errors import InputError
 
 SEPARATORS = "\t;|,"
+PADDING = f" {SEPARATORS}"
+DECIMAL_COMMA = r'[;\n][ "+-]*[\d.]+,\d'
 SAMPLE_LINES = 200
+COMMENT_MARKS = ("#", "%", "//")
 COMMENT = r"(?:[#%]+|//)(?:\s|$)"
 """A comment wherever it stands. Without the space, as in `#tag`, it might be an id."""
 
@@ -45,40 +50,60 @@ class Layout:
         """The line at which the table begins. A title leaves most of its row empty."""
         rows = [(line, cells) for line, cells in self.records if len(cells) == self.width]
         used = sum(map(any, zip(*(cells for _, cells in rows), strict=True)))
-        for line, cells in self.records:
+        for line, cells in rows:
             filled = sum(map(bool, cells))
-            under_row_names = filled == used - 1 and not cells[0]
-            fits = len(cells) == self.width or filled >= max(3, used - 1)
-            if fits and (2 * filled > used or under_row_names):
+            above_row_names = filled == used - 1 and not cells[0]
+            if 2 * filled > used or above_row_names:
                 return line
         return rows[0][0]
 
 
 def parse_delimited(content: bytes, path: Path) -> Table:
     """Split text into columns. Whether the first row is a header is for the caller to say."""
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8."
-        )
-    remarks = [] if decoded.encoding == "utf_8" else [f"read as {decoded.encoding}"]
-    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
-
+    text, charset = _decode(content, path)
     layout = _find_layout(text, path)
     if layout.separator == " ":
         text = _squeeze(text)
     *above, body = text.split("\n", layout.start())
-    if titles := [
-        quote(" ".join(filter(None, cells))) for line, cells in layout.records if line < len(above)
-    ]:
-        remarks.append(f"skipped {listing(titles, most=3)} above the table")
     require_within_limits(path, columns=layout.width)
     require_room(path, values=body.count(layout.separator) + body.count("\n"))
+    cells, rows, comments = _parse(body, layout, path, first_row=len(above) + 1)
 
-    columns, comments = _parse_body(body, layout, path, first_row=len(above) + 1)
-    if comments := comments + sum(line.startswith(("#", "%", "//")) for line in above):
-        remarks.append(f"skipped {comments:,} comment line{'s' * (comments > 1)}")
+    is_comment = flags(pc.match_substring_regex(cells[0], f"^{COMMENT}"))
+    is_comment[:1] = False
+    filled = [(pc.binary_length(column).to_numpy() > 0) & ~is_comment for column in cells]
+    kept = np.logical_or.reduce(filled)
+    rows, mask = rows[kept], pa.array(kept)
+    decimal_commas = layout.separator == ";" and bool(re.search(DECIMAL_COMMA, body))
+    columns = [
+        Column(str(number), column.filter(mask), path, rows, decimal_commas)
+        for number, (column, used) in enumerate(zip(cells, filled, strict=True), start=1)
+        if used.any()
+    ]
+
+    remarks = [] if charset == "UTF-8" else [f"read as {charset}"]
+    if lines := [quote(line.strip(PADDING)) for line in above if line.strip(PADDING)]:
+        remarks.append(f"skipped {listing(lines, most=2)} above the table")
+    if comments := comments + int(is_comment.sum()):
+        remarks.append(f"comment lines skipped: {comments:,}")
     return Table(path, columns, remarks=remarks)
+
+
+def _decode(content: bytes, path: Path) -> tuple[str, str]:
+    """Return the text, with plain line ends, and the name of its encoding.
+
+    The order is fixed because a statistical detector mistakes short UTF-8 files for others.
+    """
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for charset in ("UTF-16",) if wide else ("UTF-8", "Windows-1252"):
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := content.decode(charset)):
+                # Accents can be stored in two ways, and ids must match across both.
+                text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+                return text.replace("\r\n", "\n").replace("\r", "\n"), charset
+    raise InputError(
+        f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8."
+    )
 
 
 def _find_layout(text: str, path: Path) -> Layout:
@@ -86,16 +111,16 @@ def _find_layout(text: str, path: Path) -> Layout:
     sample, wanted = [], SAMPLE_LINES
     while wanted and (batch := list(islice(lines, wanted))):
         sample += ["\n" if re.match(COMMENT, line) else line for line in batch]
-        wanted -= sum(bool(line.strip()) for line in sample[-len(batch) :])
+        wanted -= sum(bool(line.strip(f"{PADDING}\n")) for line in sample[-len(batch) :])
     layouts = [_try_separator("".join(sample), separator) for separator in SEPARATORS]
     best = max(layouts, key=lambda layout: layout.support)
     # Spaces are common within cells, so they separate only where nothing else does.
     spaced = _try_separator(_squeeze("".join(sample)), " ")
     if spaced.support > 2 * best.support:
         return spaced
-    if not best.support and not any(map(str.strip, sample)):
+    if not (layout := best if best.support else layouts[-1]).records:
         raise InputError(f"{path} is empty. It needs at least a header.")
-    return best if best.support else layouts[-1]
+    return layout
 
 
 def _try_separator(sample: str, separator: str) -> Layout:
@@ -118,15 +143,15 @@ def _squeeze(text: str) -> str:
     return "\n".join(" ".join(line.split()) for line in text.split("\n"))
 
 
-def _parse_body(body: str, layout: Layout, path: Path, first_row: int) -> tuple[list[Column], int]:
-    """Return the columns that hold anything, and the number of comments."""
+def _parse(
+    body: str, layout: Layout, path: Path, first_row: int
+) -> tuple[list[pa.Array], NDArray[np.int64], int]:
+    """Return the trimmed columns, their row numbers, and how many odd-sized comments there were."""
     skipped: list[arrow_csv.InvalidRow] = []
     ragged: list[arrow_csv.InvalidRow] = []
 
     def on_other_width(row: arrow_csv.InvalidRow) -> str:
-        harmless = row.text.lstrip().startswith(("#", "%", "//")) or not row.text.strip(
-            f" {SEPARATORS}"
-        )
+        harmless = row.text.lstrip().startswith(COMMENT_MARKS) or not row.text.strip(PADDING)
         (skipped if harmless else ragged).append(row)
         return "skip" if harmless else "error"
 
@@ -150,8 +175,8 @@ def _parse_body(body: str, layout: Layout, path: Path, first_row: int) -> tuple[
         row = ragged[0]
         raise InputError(
             f"{path}, row {first_row + row.number - 1}: {quote(row.text)} has {row.actual_columns} "
-            f"cells, but the other rows have {layout.width}. Give every row the same cells, and put "
-            f"quotes around any that holds {layout.separator!r}."
+            f"cells, but the other rows have {layout.width}. Give every row the same cells, and "
+            f"put quotes around any that holds {layout.separator!r}."
         ) from error
 
     rows = first_row + np.arange(table.num_rows + len(skipped))
@@ -160,19 +185,4 @@ def _parse_body(body: str, layout: Layout, path: Path, first_row: int) -> tuple[
         raise InputError(f"{path}, row {rows[-1]}: a quotation mark is never closed. Close it.")
 
     cells = [pc.utf8_trim_whitespace(column.combine_chunks()) for column in table.columns]
-    comments = flags(pc.match_substring_regex(cells[0], f"^{COMMENT}"))
-    comments[:1] = False
-    filled = [(pc.binary_length(column).to_numpy() > 0) & ~comments for column in cells]
-    kept = np.logical_or.reduce(filled)
-    if not kept.any():
-        raise InputError(f"{path} is empty. It needs at least a header.")
-    rows, mask = rows[kept], pa.array(kept)
-    decimal_commas = layout.separator == ";" and bool(re.search(r"(^|;)\W*[\d.]+,\d", body, re.M))
-    columns = [
-        Column(name, column.filter(mask), path, rows, decimal_commas)
-        for name, column, used in zip(names, cells, filled, strict=True)
-        if used.any()
-    ]
-    return columns, int(comments.sum()) + sum(
-        bool(row.text.strip(f" {SEPARATORS}")) for row in skipped
-    )
+    return cells, rows, sum(bool(row.text.strip(PADDING)) for row in skipped)

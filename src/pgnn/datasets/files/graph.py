@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
+from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
 from pgnn.datasets.files.columns import ColumnFeatures
-from pgnn.datasets.files.labels import LABEL_NAMES, LabelOrigin, NodeColumn, read_labels, read_split
+from pgnn.datasets.files.labels import LABEL_NAMES, Labels, NodeColumn, read_labels, read_split
 from pgnn.datasets.files.links import find_links
 from pgnn.datasets.files.long_form import find_long_form
 from pgnn.datasets.files.nodes import Nodes, listed_nodes, mentioned_nodes, require_unique
@@ -19,7 +20,7 @@ from pgnn.datasets.files.tables import read_tables
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE
 from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
-from pgnn.datasets.summary import quote
+from pgnn.datasets.summary import listing, quote
 from pgnn.errors import InputError
 
 
@@ -34,7 +35,7 @@ class TableGraph:
         if encoding and "columns" not in encoding:
             raise InputError("The model was not trained on tables, so it cannot read any.")
         self.files, self.encoding = files, encoding
-        self.tables = read_tables(files)
+        self.tables = read_tables(files, encoding)
         self.notes = [
             f"{table.path.name}: {'; '.join(table.remarks)}"
             for table in self.tables
@@ -48,15 +49,8 @@ class TableGraph:
         self.reserved = set(self.ignored)
 
     def to_dataset(self) -> Dataset:
-        label = self._find_label()
-        if label is None:
-            assert self.encoding is not None
-            labels, classes = np.full(len(self.nodes), UNLABELLED), self.encoding["classes"]
-            origin = None
-        else:
-            labels, classes = read_labels(label, self.encoding, self.notes)
-            origin = LabelOrigin(label.column.path, label.spread(label.column.rows, 0))
-        splits = self._read_splits(labels)
+        labels = self._read_labels()
+        splits = self._read_splits(labels.codes)
         edges = self.links.to_edges(self.nodes, self.notes)
         ids = self.nodes.ids.to_pylist()
 
@@ -64,6 +58,7 @@ class TableGraph:
         from_long_form, vocabulary = self._long_form_features()
         features: Matrix
         if from_columns.shape[1] or vocabulary:
+            require_room("the features", values=from_columns.nnz + from_long_form.nnz)
             features = compact(hstack([from_columns, from_long_form], format="csr"))
         else:
             features = structural_features(edges.index, len(ids), ids)
@@ -71,14 +66,14 @@ class TableGraph:
         return Dataset(
             features=features,
             edges=edges.index,
-            labels=labels,
-            classes=classes,
+            labels=labels.codes,
+            classes=labels.classes,
             weights=edges.weights,
             node_ids=ids,
             splits=splits,
             encoding=self.encoding or {"columns": recipes, "vocabulary": vocabulary},
             notes=self.notes,
-            label_origin=origin,
+            label_origin=labels.origin,
         )
 
     def _keys(self, setting: str, tables: Sequence[Table]) -> set[str]:
@@ -96,34 +91,23 @@ class TableGraph:
     def _find_nodes(self) -> Nodes:
         if column := self.tables.node_ids:
             self.notes.append(f"Ids: column {quote(column.name)}")
-            return listed_nodes(column, self.files.skip_unknown)
+            nodes = listed_nodes(column, self.files.skip_unknown)
+            if fold(last := column[len(nodes) - 1]) in ("total", "totals", "grandtotal", "sum"):
+                self.notes.append(f"Check: the last row, {quote(last)}, is taken as a node")
+            return nodes
         self.notes.append("Ids: every one that the files mention, as there is no node table")
-        mentions = [self.tables.label_ids, self.links.source, self.links.target]
-        return mentioned_nodes([*filter(None, [*mentions, self.long_form and self.long_form.node])])
+        with_features = self.long_form.node if self.long_form else None
+        mentions = (self.tables.label_ids, self.links.source, self.links.target, with_features)
+        return mentioned_nodes([column for column in mentions if column])
 
-    def _find_label(self) -> NodeColumn | None:
-        table, ids = self.tables.nodes, self.tables.node_ids
-        if self.tables.labels:
-            table, ids = self.tables.labels, self.tables.label_ids
-        name, column = self.files.label, None
-        if table and ids:
-            others = table.without({ids.key, "", fold(self.files.split or "split"), *self.ignored})
-            column = others.find(LABEL_NAMES if name is None else [fold(name)])
-            if (
-                table is self.tables.labels
-                and len(others.columns) == 1
-                and (name is None or not table.headed)
-            ):
-                [column] = others.columns
-        if column:
-            self.reserved |= (
-                {column.key, fold(name or column.name)}
-                if table and table.headed
-                else {*LABEL_NAMES, fold(name)}
-            )
-            return self._of_nodes(column)
+    def _read_labels(self) -> Labels:
+        table, name = self.tables.labels or self.tables.nodes, self.files.label
+        if table and (column := self._label_column(table)):
+            # Beside a label file, the node table may hold the labels too, under either name.
+            self.reserved |= {column.key, fold(name or column.name)}
+            return read_labels(self._of_nodes(column), self.encoding, self.notes)
         if self.encoding:
-            return None
+            return Labels(np.full(len(self.nodes), UNLABELLED), self.encoding["classes"])
         if table is None:
             raise InputError("There are no labels. Give dataset.nodes or dataset.labels.")
         wanted = "label column" if name is None else f"column {quote(str(name))} of labels"
@@ -131,6 +115,17 @@ class TableGraph:
             f"{table.path} has no {wanted}. Set dataset.label to one of {table.names}, or give a "
             "file of labels in dataset.labels."
         )
+
+    def _label_column(self, table: Table) -> Column | None:
+        """The column of that name, or of a usual name, or all that is left in a label file."""
+        ids, name = self.tables.label_ids or self.tables.node_ids, self.files.label
+        assert ids is not None
+        others = table.without({ids.key, "", fold(self.files.split or "split"), *self.ignored})
+        if name is not None and table.headed:
+            return others.named(name, "label") if others.find([fold(name)]) else None
+        if table is self.tables.labels and len(others.columns) == 1:
+            return others.columns[0]
+        return others.find(LABEL_NAMES if name is None else [fold(name)])
 
     def _read_splits(self, labels: NDArray[np.int64]) -> list[Split]:
         key = fold(self.files.split or "split")
@@ -168,10 +163,13 @@ class TableGraph:
         require_unique(self.tables.label_ids)
         return self.nodes.look_up([self.tables.label_ids], self.notes)[0]
 
-    def _column_features(self, labels: NDArray[np.int64]) -> tuple[csr_array, list[Encoding]]:
+    def _column_features(self, labels: Labels) -> tuple[csr_array, list[Encoding]]:
         features, table = ColumnFeatures(self.nodes), self.tables.nodes
         categorical = self._keys("categorical", [table] if table else [])
         if table:
+            ignored = [quote(column.name) for column in table.columns if column.key in self.ignored]
+            if ignored:
+                self.notes.append(f"Left out, as asked: {listing(ignored)}")
             columns = table.without(self.reserved).columns
             columns = [column for column in columns if column is not self.tables.node_ids]
             if self.encoding:

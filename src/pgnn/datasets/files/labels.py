@@ -1,7 +1,8 @@
 """The label column and the split column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,12 +10,14 @@ from numpy.typing import NDArray
 
 from pgnn.datasets.classes import number_classes
 from pgnn.datasets.dataset import UNLABELLED, Encoding, Split
-from pgnn.datasets.files.numbers import MISSING, without_zero_fractions
+from pgnn.datasets.files.numbers import MISSING
 from pgnn.datasets.files.table import Column, positions
 from pgnn.datasets.splits import split_from_masks
 from pgnn.datasets.summary import listing, quote
 
-LABEL_NAMES = ("label", "labels", "class", "target", "y")
+LABEL_NAMES = ("label", "labels", "class", "target")
+ENOUGH_LABELS = 10
+"""With fewer, a column may well match the labels by chance."""
 PART_SPELLINGS = ("train|training", "val|valid|validation|dev", "test|testing")
 
 
@@ -44,16 +47,42 @@ class LabelOrigin:
         return f"{self.path}, row {self.rows[node]}"
 
 
-def read_labels(
-    found: NodeColumn, encoding: Encoding | None, notes: list[str]
-) -> tuple[NDArray[np.int64], list[str]]:
-    """Return `Dataset.labels` and `Dataset.classes`. Only an empty cell means unlabelled."""
-    column = without_zero_fractions(found.column)
+@dataclass(frozen=True)
+class Labels:
+    """`Dataset.labels` and `Dataset.classes`, with the name and the place of their column."""
+
+    codes: NDArray[np.int64]
+    classes: list[str]
+    key: str = ""
+    origin: LabelOrigin | None = None
+
+    def determine(self, values: NDArray[Any]) -> bool:
+        """Whether values are the labels under other names: one value a class, and each its own."""
+        labelled = self.codes != UNLABELLED
+        values, codes = values[labelled], self.codes[labelled]
+        value_of_class = np.zeros(len(self.classes))
+        value_of_class[codes] = values
+        return bool(
+            len(codes) >= ENOUGH_LABELS
+            and (value_of_class[codes] == values).all()
+            and len(np.unique(value_of_class)) == len(self.classes)
+        )
+
+    def resemble(self, column: Column) -> bool:
+        """Whether a column of the node table is named after the labels, or spells them out."""
+        labelled = self.codes != UNLABELLED
+        spelt = positions(column.cells, self.classes)[labelled] == self.codes[labelled]
+        return (len(self.key) > 1 and self.key in column.key) or bool(spelt.all())
+
+
+def read_labels(found: NodeColumn, encoding: Encoding | None, notes: list[str]) -> Labels:
+    """An empty cell means unlabelled. So does NA or the like, but only among numbers."""
+    column = _as_whole_numbers(found.column)
     names = sorted(set(pc.unique(column.cells).to_pylist()) - {""}, key=_class_order)
     shown = listing([quote(name) for name in names])
     notes.append(f"Labels: column {quote(column.name)}, with {shown or 'no values'}")
     if not column.cells.equals(found.column.cells):
-        notes.append("Labels such as 1.0 are read as whole numbers")
+        notes.append("Labels are whole numbers: 1.0 is read as 1, and NA or the like as unlabelled")
     if (doubtful := column.matches(f"{MISSING}|-1|unknown") & ~column.matches("")).any():
         notes.append(
             f"Check: {quote(column[doubtful.argmax()])} is taken as a class. Empty those cells "
@@ -63,8 +92,9 @@ def read_labels(
         notes.append("Check: some labels differ only in case, and are taken as different classes")
 
     codes = found.spread(positions(column.cells, names), UNLABELLED)
-    origin = f"Column {quote(column.name)} of {column.path}"
-    return number_classes(names, codes, encoding, origin, notes)
+    where = f"Column {quote(column.name)} of {column.path}"
+    origin = LabelOrigin(column.path, found.spread(column.rows, 0))
+    return Labels(*number_classes(names, codes, encoding, where, notes), column.key, origin)
 
 
 def read_split(found: NodeColumn, labels: NDArray[np.int64]) -> Split:
@@ -77,6 +107,15 @@ def read_split(found: NodeColumn, labels: NDArray[np.int64]) -> Split:
     )
     masks = np.stack([found.spread(part.astype(np.int64), 0) for part in parts])
     return split_from_masks(masks, labels, 0, f"{column.path}, column {quote(column.name)}")
+
+
+def _as_whole_numbers(column: Column) -> Column:
+    """Undo what pandas and R do to a column of integers that has gaps."""
+    whole, missing = column.matches(r"-?\d+(?:[.,]0+)?"), column.matches(MISSING)
+    if not whole.any() or not (whole | missing).all():
+        return column
+    cells = pc.replace_substring_regex(column.cells, r"[.,]0+$", "")
+    return replace(column, cells=pc.if_else(missing, "", cells))
 
 
 def _class_order(name: str) -> tuple[float, str]:

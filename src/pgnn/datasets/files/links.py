@@ -14,7 +14,7 @@ from pgnn.errors import InputError
 
 SOURCE_NAMES = ("source", "sourceid", "src", "from", "citing", "node1")
 TARGET_NAMES = ("target", "targetid", "dst", "to", "cited", "node2")
-WEIGHT_NAMES = ("weight", "weights", "edgeweight")
+WEIGHT_NAMES = ("weight", "weights", "edgeweight", "w")
 EDGE_NAMES = SOURCE_NAMES + TARGET_NAMES + WEIGHT_NAMES
 
 

@@ -1,9 +1,8 @@
 """The nodes of the graph, and rows of other tables that refer to them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -35,9 +34,9 @@ class Nodes:
         """The node in each cell, `[columns, rows]`. If it is unknown and may be skipped, -1."""
         cells = pa.concat_arrays([column.cells for column in columns])
         found = positions(cells, self.ids).reshape(len(columns), -1)
-        if (unknown := (found < 0).any(axis=0)).any():
+        if (unknown := found.min(axis=0) < 0).any():
             first = unknown.argmax()
-            column = columns[found[:, first].argmin()]
+            column = columns[int(found[:, first].argmin())]
             if not self.skip_unknown:
                 column.refuse(
                     unknown,
@@ -94,13 +93,20 @@ def id_column(table: Table, name: str | None, label: str | None) -> Column:
     return others.find(ID_NAMES) or (rest[0] if numbered else first)
 
 
-def with_node_header(table: Table, label: str | None) -> Table:
-    """Name the columns of a node table: from its first row, or as the LINQS format has them."""
-    if ".content" in Path(table.path.name.lower()).suffixes and len(table.columns) > 1:
-        first, *words, last = table.columns
-        columns = [replace(first, name="id"), *words, replace(last, name=str(label or "label"))]
-        return replace(table, columns=columns, headed=True)
-    table = table.with_header()
+def is_linqs(table: Table) -> bool:
+    return ".content" in table.path.suffixes and len(table.columns) > 1
+
+
+def with_linqs_names(table: Table, label: str, features: Collection[str]) -> Table:
+    """The first column is the id. The last is the label, unless it is among known `features`."""
+    first, *words, last = table.columns
+    last = last if last.name in features else replace(last, name=label)
+    return replace(table, columns=[replace(first, name="id"), *words, last], headed=True)
+
+
+def with_unique_header(table: Table, usual_names: Collection[str]) -> Table:
+    """Name the columns of a node table, which must have a header."""
+    table = table.with_header(usual_names)
     seen = set()
     for column in table.columns:
         if column.name and column.name in seen:
@@ -113,7 +119,7 @@ def with_node_header(table: Table, label: str | None) -> Table:
 
 
 def with_optional_header(
-    table: Table, usual_names: Sequence[str], ids: pa.Array, ends: int
+    table: Table, usual_names: Collection[str], ids: pa.Array, ends: int
 ) -> Table:
     """Take the first row as a header unless it is data, in a table whose rows begin with ids.
 
@@ -124,13 +130,21 @@ def with_optional_header(
     """
     if table.headed:
         return table
-    row = table.first_row
-    if not row[0] or sum(fold(cell) in usual_names for cell in row) >= 2:
-        return table.with_header()
-    is_data = any(re.fullmatch(NUMBER, cell) for cell in row) or bool(
-        pc.any(pc.is_in(ids, value_set=pa.array(row[:ends], ids.type))).as_py()
+    row, headed = table.first_row, table.with_header(usual_names)
+    if not row[0] or len({column.key for column in headed.columns} & set(usual_names)) >= 2:
+        return headed
+    # A cell that differs from an id only in digits or case is an id too, if perhaps an unknown one.
+    shapes = {_shape(node) for node in ids[:1000].to_pylist()}
+    is_data = (
+        any(re.fullmatch(NUMBER, cell) for cell in row)
+        or any(_shape(cell) in shapes for cell in row[:ends])
+        or (positions(ids, row[:ends]) >= 0).any()
     )
-    return table if is_data else table.with_header()
+    return table if is_data else headed
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text.casefold())
 
 
 def _is_unique(column: Column) -> bool:

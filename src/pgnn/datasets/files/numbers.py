@@ -1,7 +1,5 @@
 """Numbers in cells: decimal points or commas, missing values, and spellings that are ambiguous."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,12 +11,14 @@ MISSING = r"|na|#?n/a|nan|null|none|\?|-|<na>"
 NUMBER = r"[-+−]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity|∞)"
 GROUPED = r"[-+−]?[1-9]\d{0,2}(?:[.,'’\pZ]\d{2,3})*[.,'’\pZ]\d{3}(?:[.,]\d+)?"
 """A number that has, or may have, separators between its thousands."""
+ACCOUNTING = r"\([\d.,]+\)|[\d.,]+-"
+"""Negative numbers in brackets or with the sign last, which are recognised only to be refused."""
 LARGEST = float(np.finfo(np.float32).max)
 
 
 def is_numeric(column: Column) -> bool:
     """Whether at least half of the values are numbers. The others are then mistakes."""
-    numbers = np.count_nonzero(column.matches(f"{NUMBER}|{GROUPED}"))
+    numbers = np.count_nonzero(column.matches(f"{NUMBER}|{GROUPED}|{ACCOUNTING}"))
     return bool(2 * numbers >= np.count_nonzero(~column.matches(MISSING)))
 
 
@@ -65,10 +65,3 @@ def parse_numbers(column: Column, fix: str = "Correct it.") -> NDArray[np.float6
     values = np.full(len(present), np.nan)
     values[present] = numbers
     return values
-
-
-def without_zero_fractions(column: Column) -> Column:
-    """Write 1.0 as 1 if all values are whole, as pandas saves integers that have gaps."""
-    if not column.matches(r"|-?\d+(?:[.,]0+)?").all():
-        return column
-    return replace(column, cells=pc.replace_substring_regex(column.cells, r"[.,]0+$", ""))

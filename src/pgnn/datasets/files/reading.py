@@ -1,6 +1,7 @@
 """From a file on disk to a table: gzip and Parquet are known by their first bytes."""
 
 import gzip
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,7 @@ from pgnn.errors import InputError
 
 MEMORY_A_BYTE = 8
 """Text is held several times over, in bytes, as a string and as cells, while it is parsed."""
+NO_NAME = "__index_level_0__"
 OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive",
     b"\xd0\xcf\x11\xe0": "a spreadsheet",
@@ -64,7 +66,7 @@ def _read_parquet(path: Path) -> Table:
         groups = (layout.row_group(group) for group in range(layout.num_row_groups))
         chunks = (group.column(column) for group in groups for column in range(group.num_columns))
         require_room(path, values=sum(chunk.num_values for chunk in chunks))
-        content = file.read()
+        content = _index_first(file.read())
     rows = np.arange(1, content.num_rows + 1)
     columns = [
         Column(name, cells, path, rows)
@@ -72,6 +74,15 @@ def _read_parquet(path: Path) -> Table:
         for name, cells in _as_text(title, values.combine_chunks(), path)
     ]
     return Table(path, columns, headed=True)
+
+
+def _index_first(content: pa.Table) -> pa.Table:
+    """pandas stores a frame's index last. Unless it is mere row numbers, it is the id."""
+    index = (content.schema.pandas_metadata or {}).get("index_columns", [])
+    for field in reversed(content.schema):
+        if field.name in index and (field.name != NO_NAME or not pa.types.is_integer(field.type)):
+            content = content.drop_columns(field.name).add_column(0, field, content[field.name])
+    return content
 
 
 def _as_text(name: str, values: pa.Array, path: Path) -> Iterator[tuple[str, pa.Array]]:
@@ -89,4 +100,6 @@ def _as_text(name: str, values: pa.Array, path: Path) -> Iterator[tuple[str, pa.
             f"{path}: column {quote(name)} holds {values.type}, which is not text, numbers or "
             "vectors of one length. Save the table without it."
         ) from error
-    yield ("" if name == "__index_level_0__" else name.strip()), cells
+    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        cells = pa.array([unicodedata.normalize("NFC", cell) for cell in cells.to_pylist()], TEXT)
+    yield ("" if name == NO_NAME else name.strip()), cells

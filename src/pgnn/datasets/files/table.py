@@ -17,6 +17,7 @@ from pgnn.datasets.summary import listing, quote
 from pgnn.errors import InputError
 
 TEXT = pa.large_string()
+MAX_TITLE_ROWS = 3
 
 
 def fold(name: object) -> str:
@@ -99,15 +100,20 @@ class Table:
     def first_row(self) -> list[str]:
         return [column[0] for column in self.columns]
 
-    def with_header(self) -> Self:
-        """Take the names from the first row, unless the table has names already."""
+    def with_header(self, usual_names: Collection[str]) -> Self:
+        """Take the names from an early row with two usual ones, or else from the first row."""
         if self.headed:
             return self
+        early = range(min(MAX_TITLE_ROWS + 1, len(self.columns[0].cells)))
+        keys = ({fold(column[row]) for column in self.columns} for row in early)
+        row = next((row for row, found in enumerate(keys) if len(found & set(usual_names)) > 1), 0)
+        titles = [f"skipped a title in row {number}" for number in self.columns[0].rows[:row]]
+        body = slice(row + 1, None)
         columns = [
-            replace(column, name=column[0], cells=column.cells[1:], rows=column.rows[1:])
+            replace(column, name=column[row], cells=column.cells[body], rows=column.rows[body])
             for column in self.columns
         ]
-        return replace(self, columns=columns, headed=True)
+        return replace(self, columns=columns, headed=True, remarks=self.remarks + titles)
 
     def find(self, keys: Iterable[str]) -> Column | None:
         """The column with the earliest of some folded names."""
@@ -129,4 +135,6 @@ class Table:
 
     @property
     def names(self) -> str:
-        return listing([quote(column.name) for column in self.columns], most=20)
+        """The columns, for a message, with whatever might explain why one is missing."""
+        names = listing([quote(column.name) for column in self.columns], most=20)
+        return f"{names} ({'; '.join(self.remarks)})" if self.remarks else names

@@ -5,10 +5,18 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from pgnn.datasets.dataset import Encoding
 from pgnn.datasets.files.labels import LABEL_NAMES
 from pgnn.datasets.files.links import EDGE_NAMES
 from pgnn.datasets.files.long_form import LONG_FORM_NAMES
-from pgnn.datasets.files.nodes import ID_NAMES, id_column, with_node_header, with_optional_header
+from pgnn.datasets.files.nodes import (
+    ID_NAMES,
+    id_column,
+    is_linqs,
+    with_linqs_names,
+    with_optional_header,
+    with_unique_header,
+)
 from pgnn.datasets.files.reading import read_table
 from pgnn.datasets.files.source import Files
 from pgnn.datasets.files.table import Column, Table, fold
@@ -30,25 +38,26 @@ class Tables:
         return filter(None, (self.nodes, self.edges, self.labels, self.features))
 
 
-def read_tables(files: Files) -> Tables:
+def read_tables(files: Files, encoding: Encoding | None) -> Tables:
     if files.edges is None:
         raise InputError(
             "dataset=files needs dataset.edges=FILE, with dataset.nodes or dataset.labels; or a "
             "whole graph in dataset.nodes=FILE.npz."
         )
     nodes = node_ids = labels = label_ids = features = None
+    names = (*ID_NAMES, *LABEL_NAMES, *(fold(name) for name in (files.id, files.label) if name))
     if files.nodes is not None:
-        nodes = with_node_header(read_table(files.nodes), files.label)
+        nodes = read_table(files.nodes)
+        if is_linqs(nodes):
+            trained_on = {recipe["name"] for recipe in encoding["columns"]} if encoding else ()
+            nodes = with_linqs_names(nodes, str(files.label or "label"), trained_on)
+        nodes = with_unique_header(nodes, names)
         node_ids = id_column(nodes, files.id, files.label)
-    edges = read_table(files.edges)
-    known = (
-        node_ids.cells
-        if node_ids
-        else pa.concat_arrays([column.cells[1:] for column in edges.columns[:2]])
-    )
 
+    edges = read_table(files.edges)
+    ends = [column.cells[1:] for column in edges.columns[:2]]
+    known = node_ids.cells if node_ids else pa.concat_arrays(ends)
     if files.labels is not None:
-        names = (*ID_NAMES, *LABEL_NAMES, fold(files.id), fold(files.label))
         labels = with_optional_header(read_table(files.labels), names, known, ends=1)
         if node_ids:
             label_ids = labels.find([node_ids.key]) or id_column(labels, None, files.label)

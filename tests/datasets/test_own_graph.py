@@ -1,0 +1,216 @@
+"""What the columns of a user's tables are taken to mean."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pgnn.datasets import Files, PublicSplit, load
+from pgnn.errors import InputError
+
+DOCS = Path(__file__).parents[2] / "docs"
+NODES = """\
+id,age,city,label
+c,30,Oslo,10
+a,,Rome,9
+b,50,,
+d,10,Oslo,9
+"""
+EDGES = "source,target\na,b\nb,c\n"
+
+
+def noted(dataset, text):
+    return any(text in note for note in dataset.notes)
+
+
+def table(count=12, **columns):
+    """A node table with alternating labels, and columns given as functions of the row's number."""
+    columns = {"id": lambda n: n, **columns, "label": lambda n: "xy"[n % 2]}
+    rows = [[cell(n) for cell in columns.values()] for n in range(count)]
+    return "".join(",".join(map(str, row)) + "\n" for row in [columns, *rows])
+
+
+def test_the_example_graph_gives_the_summary_in_the_docs():
+    folder = DOCS / "examples/graph"
+    dataset = load(Files(folder / "papers.csv", folder / "cites.csv", label="topic"))
+    assert "\n".join(dataset.notes) in (DOCS / "own-graph.md").read_text()
+
+
+def test_columns_become_features_and_gaps_are_filled(load_text, dense):
+    dataset = load_text(NODES, EDGES)
+    assert dataset.node_ids == ["c", "a", "b", "d"]
+    assert dense(dataset).tolist() == [[30, 1, 0], [30, 0, 1], [50, 0, 0], [10, 1, 0]]
+    assert (dataset.classes, dataset.labels.tolist()) == (["9", "10"], [1, 0, -1, 0])
+    assert dataset.edges.tolist() == [[2, 2, 0, 1], [0, 1, 2, 2]]
+    assert noted(dataset, "column's mean: 1 in 'age'")
+    assert noted(dataset, "all zeros: 1 in 'city'")
+
+
+def test_settings_override_what_is_inferred(load_text, dense):
+    nodes = "Zip Code,Paper,note,Main Topic\n10,a,1,x\n20,b,2,y\n"
+    dataset = load_text(
+        nodes,
+        "n,u,v,count\n1,a,b,3\n",
+        id="paper",
+        label="main_topic",
+        weight="Count",
+        categorical="zip code",
+        ignore=["note", "n"],
+    )
+    assert dense(dataset).tolist() == [[1, 0], [0, 1]]
+    assert dataset.weights.tolist() == [3, 3]
+
+
+@pytest.mark.parametrize(
+    "labels", ["node,kind\nd,9\nc,10\na,9\n", "d\t9.0\nb\tNA\nc\t10.0\na\t9.0\n"]
+)
+def test_labels_in_their_own_file(load_text, labels):
+    nodes = "".join(line.rpartition(",")[0] + "\n" for line in NODES.splitlines())
+    assert load_text(nodes, EDGES, labels=labels).fingerprint == load_text(NODES, EDGES).fingerprint
+
+
+def test_a_name_that_looks_missing_stays_a_class_but_is_queried(load_text):
+    dataset = load_text("id,label\na,EU\nb,NA\n")
+    assert dataset.classes == ["EU", "NA"]
+    assert noted(dataset, "Check: 'NA' is taken as a class")
+
+
+@pytest.mark.parametrize(
+    ("column", "reason"),
+    [
+        ({"number": lambda n: n}, "a copy of the id"),
+        ({"answer": lambda n: "xy"[n % 2]}, "a copy of the label"),
+        ({"label_code": lambda n: 5 + n % 2}, "a copy of the label"),
+        ({"title": lambda n: f"On {n}"}, "text with too many values to be categories"),
+        ({"blank": lambda n: ""}, "with no values"),
+    ],
+)
+def test_columns_that_leak_or_say_nothing_are_left_out_aloud(load_text, column, reason):
+    dataset = load_text(table(size=lambda n: n % 5, **column))
+    assert dataset.features.shape == (12, 1)
+    assert noted(dataset, f"Left out, {reason}: {next(iter(column))!r}")
+
+
+def test_a_column_that_may_be_the_label_is_used_but_queried(load_text):
+    dataset = load_text(table(colour=lambda n: ["red", "blue"][n % 2]))
+    assert dataset.features.shape == (12, 2)
+    assert noted(dataset, "matching the labels one to one")
+
+
+def test_a_label_file_keeps_its_namesake_out_of_the_features(load_text):
+    dataset = load_text(NODES, labels="id,label\na,x\nb,y\n", features="a,label,1\na,word,1\n")
+    assert dataset.features.shape == (4, 4)
+
+
+def test_long_form_features_follow_the_columns(load_text, dense):
+    dataset = load_text(NODES, features="value,node,feature\n2,d,tree\n0.5,c,graph\n1,d,graph\n")
+    assert dense(dataset)[:, 3:].tolist() == [[0.5, 0], [0, 0], [0, 0], [1, 2]]
+    assert dense(load_text("id,label\na,x\nb,y\n", features="b,tree\n")).tolist() == [[0], [1]]
+
+
+def test_structural_features_tell_communities_apart(load_text, dense):
+    edges = [f"n{a},n{b}\n" for a in range(20) for b in range(a) if a % 2 == b % 2] + ["n0,n1\n"]
+    dataset = load_text(edges="".join(edges), labels="n0,x\nn1,y\n", scale="auto")
+    assert noted(dataset, "structural")
+    features = dense(dataset)[:, 2:]
+    nearest = (features @ features[:2].T).argmax(axis=1)
+    assert nearest.tolist() == [int(node[1:]) % 2 for node in dataset.node_ids]
+
+    reordered = load_text(edges="".join(edges[::-1]), encoding=dataset.encoding)
+    order = [reordered.node_ids.index(node) for node in dataset.node_ids]
+    np.testing.assert_allclose(dense(reordered)[order], dense(dataset), atol=1e-4)
+
+
+def test_a_split_column_is_used_and_is_no_feature(load_text):
+    parts = ["Train", "train", "validation", "test", ""]
+    dataset = load_text(table(5, size=lambda n: n * n, split=parts.__getitem__))
+    split = PublicSplit().choose(dataset)
+    assert [split.train.tolist(), split.val.tolist(), split.test.tolist()] == [[0, 1], [2], [3]]
+    assert (split.kind, dataset.features.shape) == ("public", (5, 1))
+
+
+def test_a_split_column_in_the_label_file(load_text):
+    dataset = load_text(NODES, labels="id,part,kind\nd,train,x\na,val,y\nc,test,x\n", split="part")
+    [split] = dataset.splits
+    assert (*split.train, *split.val, *split.test) == (3, 1, 0)
+
+
+def test_a_class_too_small_to_split_is_located(load_text):
+    with pytest.raises(InputError, match=r"nodes\.csv, row 15: class 'z' is too small"):
+        PublicSplit().choose(load_text(table() + "\n99,z\n"))
+
+
+def test_unknown_nodes_can_be_skipped_on_request(load_text):
+    dataset = load_text(NODES, EDGES + "a,q\n", skip_unknown=True)
+    assert dataset.fingerprint == load_text(NODES, EDGES).fingerprint
+    assert noted(dataset, "left out: 1, the first being row 4")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"edges": "Title\n\nfrom,to\n# note\na,b\n\nb,q\n"}, r"edges.csv, row 7: 'q' .* unknown"),
+        ({"edges": "q,a\na,b\n"}, r"edges.csv, row 1: 'q' .* unknown node"),
+        ({"nodes": table(), "edges": "98,99\n1,2\n"}, r"edges.csv, row 1: '98' .* unknown node"),
+        ({"edges": "a,b,1\nb,c,-1\n"}, r"edges.csv, row 2: '-1' .* negative"),
+        ({"edges": "a,b,1\nb,c,\n"}, r"edges.csv, row 2: the empty cell .* weight"),
+        ({"edges": "a\nb\n"}, "needs two columns"),
+        ({"edges": None}, "needs dataset.edges"),
+        ({"nodes": NODES + "a,1,Oslo,9\n"}, r"nodes.csv, row 6: 'a' .* duplicate id: row 3"),
+        ({"nodes": NODES + ",1,Oslo,9\n"}, r"nodes.csv, row 6: the empty cell in column 'id'"),
+        ({"nodes": NODES + "e,old,Oslo,9\n"}, r"nodes.csv, row 6: 'old' .* not a number"),
+        ({"nodes": NODES + "e,-inf,Oslo,9\n"}, r"nodes.csv, row 6: '-inf' .* infinite"),
+        ({"nodes": NODES + "e,1e99,Oslo,9\n"}, r"nodes.csv, row 6: '1e99' .* too large"),
+        ({"nodes": "id,label\na,x\nb,x\n"}, "only the class 'x'"),
+        ({"nodes": None, "edges": EDGES}, "There are no labels"),
+        ({"label": "topic"}, "no column 'topic' .* 'id', 'age', 'city', 'label'"),
+        ({"ignore": ["aeg"]}, "dataset.ignore names 'aeg'"),
+        ({"split": "part"}, "dataset.split names 'part'"),
+        ({"split": "city"}, r"nodes.csv, row 2.*'Oslo' .* not train, val, test"),
+        ({"nodes": table(split=lambda n: "train")}, "no labelled node is in the val set"),
+        ({"labels": "a,x\nq,y\n"}, r"labels.csv, row 2: 'q' .* unknown node"),
+        ({"labels": "a,x\na,y\n"}, r"labels.csv, row 2: 'a' .* duplicate id"),
+        ({"features": "a,w,1\nb,w,1\na,w,2\n"}, r"features.csv, row 3: 'w' .* same node in row 1"),
+        ({"features": "a,1,2,3\n"}, "goes in dataset.nodes"),
+    ],
+)
+def test_mistakes_are_reported_with_file_and_row(load_text, settings, message):
+    with pytest.raises(InputError, match=message):
+        load_text(**{"nodes": NODES} | settings)
+
+
+class TestSavedEncoding:
+    WORDS = "a,tree,1\nb,graph,2\n"
+
+    @pytest.fixture
+    def trained(self, load_text):
+        return load_text(NODES, EDGES, features=self.WORDS, scale="auto")
+
+    @pytest.fixture
+    def saved(self, trained):
+        return json.loads(json.dumps(trained.encoding, allow_nan=False))
+
+    def test_the_same_files_give_the_same_bits(self, load_text, trained, saved):
+        again = load_text(NODES, EDGES, features=self.WORDS, encoding=saved)
+        assert (again.fingerprint, again.encoding) == (trained.fingerprint, saved)
+
+    def test_a_newer_graph_is_encoded_alike(self, load_text, dense, trained, saved):
+        nodes = "City,ID,Age,new\nLima,e,900,1\nOslo,d,10,1\n,b,50,1\nRome,a,,1\nOslo,c,30,1\n"
+        later = load_text(nodes, EDGES, features=self.WORDS + "e,leaf,1\n", encoding=saved)
+        np.testing.assert_array_equal(dense(later)[:0:-1], dense(trained))
+        assert dense(later)[0, 1:].tolist() == [0, 0, 0, 0]
+        assert (later.classes, later.labels.tolist()) == (trained.classes, [-1] * 5)
+        assert noted(later, "not used in training: 'new'")
+        assert noted(later, "Sparse features left out: 'leaf'")
+
+    def test_classes_keep_their_order_and_new_ones_are_unlabelled(self, load_text, saved):
+        later = load_text(NODES.replace(",9\n", ",1\n"), features=self.WORDS, encoding=saved)
+        assert later.labels.tolist() == [1, -1, -1, -1]
+        assert noted(later, "never saw, taken as unlabelled: 1")
+
+    def test_what_the_model_needs_must_be_there(self, load_text, saved):
+        with pytest.raises(InputError, match="no column 'age', which the model was trained on"):
+            load_text("id,city\na,Oslo\nb,Rome\n", features=self.WORDS, encoding=saved)
+        with pytest.raises(InputError, match=r"Give it in dataset\.features"):
+            load_text(NODES, encoding=saved)
