@@ -104,8 +104,7 @@ def _label_variants(configs: Sequence[Configuration]) -> None:
     telling = {
         key
         for group in rivals
-        for config in group
-        for key in config.typed
+        for key in {key for config in group for key in config.typed}
         if _is_method_setting(key)
         and len({c.typed.get(key) for c in group}) > 1
         and len({c.under(key) for c in group}) > 1

@@ -12,6 +12,9 @@ from pgnn.records.loggers import Logger
 from pgnn.records.store import Runs
 from pgnn.records.wandb_logger import WandbLogger
 
+# Figures of a larger grid of configurations would be slow to draw, and too dense to read.
+_MOST_DRAWN = 100
+
 
 def markdown_table(runs: Runs) -> str:
     """The table that `pgnn table` prints, and below it any damaged records. No final newline."""
@@ -29,11 +32,12 @@ def log_summary(runs: Runs, logger: Logger, output_dir: Path) -> None:
     frame = run_frame(runs)
     table = with_published(aggregate(frame))
     rows = table.reset_index().astype(object).where(lambda cells: cells.notna(), None)
+    figures = {"scores": scores_figure, "time": time_figure} if len(table) <= _MOST_DRAWN else {}
     try:
         with tempfile.TemporaryDirectory() as folder:
-            images = [Path(folder, "scores.png"), Path(folder, "time.png")]
-            scores_figure(table, frame).savefig(images[0])
-            time_figure(table, frame).savefig(images[1])
+            for name, draw in figures.items():
+                draw(table, frame).savefig(Path(folder, f"{name}.png"))
+            images = sorted(Path(folder).iterdir())
             logger.summary(Path(output_dir), rows.to_dict("records"), images)
     except OSError as error:
         logging.getLogger(__name__).warning("the summary was not logged to W&B: %s", error)
