@@ -9,7 +9,7 @@ defaults:
   - model: pgnn
 
 seed: 0
-recipe: auto  # auto, published, tuned, none, or a file
+recipe: auto  # auto, published, tuned, preset, none, or a file
 
 trainer:  # Any other argument of Lightning's Trainer can be added with +trainer.KEY=VALUE.
   max_epochs: 1000

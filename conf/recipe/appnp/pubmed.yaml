@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "PyTorch Geometric's benchmark/citation, since the authors did not use the public split"
 model:
   hidden_channels: 64

@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Rong et al. (2020), GCN backbone: github.com/DropEdge/DropEdge"
 model:
   hidden_channels: 128

@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Veličković et al. (2018): github.com/PetarV-/GAT"
 model:
   output_heads: 1

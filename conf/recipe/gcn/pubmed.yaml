@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Kipf and Welling (2017): github.com/tkipf/gcn"
 model:
   hidden_channels: 16

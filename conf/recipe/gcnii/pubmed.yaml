@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Chen et al. (2020): github.com/chennnM/GCNII, semi.sh"
 model:
   num_layers: 16

@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Chen et al. (2022), for split=geom-gcn: github.com/7qchen/GIND"
 model:
   alpha: 0.096

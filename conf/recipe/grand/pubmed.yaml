@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Feng et al. (2020): github.com/THUDM/GRAND"
 model:
   hops: 5

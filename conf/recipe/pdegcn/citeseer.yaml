@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "A derivative of Eliasof et al. (2021): github.com/Maruko1337/advectionPDEGCN. It fixes no depth; ours was chosen for its cost"
 model:
   hidden_channels: 256

@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Eliasof et al. (2021): github.com/eldadHaber/GraphNetworks, a development branch"
 model:
   hidden_channels: 64

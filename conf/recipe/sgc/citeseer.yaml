@@ -1,4 +1,5 @@
 format: 1
+kind: published
 source: "Wu et al. (2019): github.com/Tiiiger/SGC"
 model:
   hops: 2

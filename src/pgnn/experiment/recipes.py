@@ -11,15 +11,16 @@ from omegaconf.errors import OmegaConfBaseException
 
 from pgnn.atomic import write_text
 from pgnn.errors import InputError
+from pgnn.limits import one_of, require
 
 FORMAT = 1
-FOLDERS = {"published": "recipe", "tuned": "tuned"}
+KINDS = "published", "tuned", "preset"
 SECTIONS = "model", "objective", "augment", "optimizer", "selection", "trainer"
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`kind` is published, tuned or none."""
+    """`kind` is published (by the method's authors), tuned (by a search), preset or none."""
 
     kind: str
     settings: dict[str, Any]
@@ -37,19 +38,22 @@ def file_name(dataset: str, objective: str) -> str:
 def find_recipe(
     choice: str, model: str, dataset: str, objective: str, roots: Sequence[Path], output_dir: Path
 ) -> Recipe:
-    """`auto` prefers a published recipe. Only `tuned` also looks where `pgnn tune` writes."""
+    """`auto` takes the first that there is, looking in the user's configs before ours.
+
+    Only `tuned` also looks where `pgnn tune` writes, so a search never changes a default.
+    """
     if choice == "none":
         return Recipe("none", {})
-    if choice not in ("auto", *FOLDERS):
+    if choice not in ("auto", *KINDS):
         if not Path(choice).is_file():
-            raise InputError(f"recipe is {choice!r}; use auto, published, tuned, none or a file")
+            raise InputError(f"recipe is {choice!r}; use auto, {', '.join(KINDS)}, none or a file")
         return read_recipe(Path(choice))
-    kinds = list(FOLDERS) if choice == "auto" else [choice]
     roots = [output_dir, *roots] if choice == "tuned" else roots
     for name in (file_name(dataset, objective), f"{dataset}.yaml"):
-        for path in (root / FOLDERS[kind] / model / name for kind in kinds for root in roots):
-            if path.is_file():
-                return read_recipe(path)
+        paths = [root / folder / model / name for root in roots for folder in ("recipe", "tuned")]
+        for recipe in map(read_recipe, filter(Path.is_file, paths)):
+            if choice in ("auto", recipe.kind):
+                return recipe
     if choice == "auto":
         return Recipe("none", {})
     raise InputError(
@@ -59,7 +63,6 @@ def find_recipe(
 
 
 def read_recipe(path: Path) -> Recipe:
-    """A recipe that has a `search` section is a tuned one."""
     try:
         stored = OmegaConf.load(path)
     except (yaml.YAMLError, OmegaConfBaseException, UnicodeDecodeError) as error:
@@ -67,7 +70,8 @@ def read_recipe(path: Path) -> Recipe:
     if not isinstance(stored, DictConfig) or stored.get("format", FORMAT) != FORMAT:
         raise InputError(f"{path} is not a recipe of format {FORMAT}; a newer pgnn may read it")
     settings: Any = OmegaConf.to_container(stored)
-    kind = "tuned" if "search" in settings else "published"
+    kind = settings.pop("kind", "preset")
+    require(f"kind in {path}", kind, one_of(*KINDS))
     for key in ("format", "source", "search"):
         settings.pop(key, None)
     for key, section in settings.items():
@@ -79,5 +83,5 @@ def read_recipe(path: Path) -> Recipe:
 def write_recipe(path: Path, config: dict[str, Any], source: str, search: dict[str, Any]) -> None:
     sections = {key: dict(config[key]) for key in SECTIONS}
     del sections["model"]["_target_"], sections["trainer"]["accelerator"]
-    stored = {"format": FORMAT, "source": source, "search": search, **sections}
+    stored = {"format": FORMAT, "kind": "tuned", "source": source, "search": search, **sections}
     write_text(path, OmegaConf.to_yaml(stored))

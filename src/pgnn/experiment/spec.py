@@ -26,7 +26,7 @@ class Spec:
     """A composed config, and what its parts are called.
 
     Attributes:
-        recipe: published, tuned or none.
+        recipe: published, tuned, preset or none.
         overrides: The arguments that select this job alone.
         import_paths: Folders in which to look for the user's own modules.
     """

@@ -19,7 +19,7 @@ class DGI(GraphModel):
         self.encoder = Linear(in_channels, hidden_channels, glorot=True)
         self.activation = nn.PReLU()
         self.critic = glorot_uniform(hidden_channels, hidden_channels)
-        self.critic_bias = nn.Parameter(torch.zeros(()))
+        self.critic_bias = nn.Parameter(torch.zeros(1))
         self.probe = Linear(hidden_channels, out_channels, glorot=True)
 
     def logits(self, x: Features, graph: Graph) -> Tensor:
@@ -34,8 +34,8 @@ class DGI(GraphModel):
         shuffled = z.index_select(0, torch.randperm(len(z), device=z.device))
         real, fake = self._spread(z, graph), self._spread(shuffled, graph)
         direction = self.critic @ real.mean(dim=0).sigmoid()
-        margins = real @ direction + self.critic_bias, -(fake @ direction + self.critic_bias)
-        return -functional.logsigmoid(torch.cat(margins)).mean()
+        scores = [product(h, direction[:, None], self.critic_bias) for h in (real, fake)]
+        return -functional.logsigmoid(torch.cat([scores[0], -scores[1]])).mean()
 
     def _spread(self, z: Tensor, graph: Graph) -> Tensor:
         return self.activation(product(graph.normalised, z, self.encoder.bias))

@@ -24,7 +24,7 @@ class AttentionLayer(nn.Module):
             z = torch.cat([product(drop(x, on_input), weight) for weight in self.weight], dim=1)
         else:
             z = product(x, torch.cat(self.weight.unbind(), dim=1))
-        u, v = (z @ torch.block_diag(*vectors) for vectors in (self.target, self.source))
+        u, v = (product(z, torch.block_diag(*each)) for each in (self.target, self.source))
         weights = drop(attention(graph.looped, u, v), on_attention).T.contiguous()
         values = drop(z, on_values).chunk(len(weights), dim=1)
         return [

@@ -72,8 +72,9 @@ class GIND(GraphModel):
         def step(z: Tensor) -> Tensor:
             roughness = product(gradient.T, product(gradient, z))
             z = blend((1, z), (-4 * self.smoothing / len(z), roughness))
-            flux = product(gradient, (z + source) @ self.flux_weight.T).tanh_()
-            spread = (flux.ravel().dot(flux.ravel()) / max(flux.numel(), 1) + 1e-10).sqrt()
+            # This is tanh / 2, which is quicker in this form. N cancels the half.
+            flux = product(gradient, (z + source) @ (2 * self.flux_weight.T)).sigmoid_() - 0.5
+            spread = (flux.ravel().dot(flux.ravel()) / max(flux.numel(), 1) + 1e-12).sqrt()
             divergence = product(gradient.T, flux) @ (back / spread)
             return blend((1 - self.alpha, z), (-2 * self.alpha, divergence))
 

@@ -1,8 +1,11 @@
+import torch
 from torch import Tensor, nn
 
 from pgnn.limits import check_arguments
 from pgnn.models.base import GraphModel, Linear, or_else
 from pgnn.ops import Features, Graph, activate, dense, drop, drop_nodes, polynomial, product
+
+PANEL = 64  # So few columns stay in the cache through all the hops.
 
 
 class GRAND(GraphModel):
@@ -42,10 +45,13 @@ class GRAND(GraphModel):
         def mix(h: Tensor) -> Tensor:
             return polynomial(graph.normalised, self.coefficients, h)
 
+        def mix_in_panels(h: Tensor) -> Tensor:
+            return torch.cat([mix(panel) for panel in h.split(PANEL, dim=1)], dim=1)
+
         x = drop_nodes(x, self.rate(self.drop_node))
         if self.batch_norm or self.rate(self.input_dropout):
             name = "grand", self.training, *self.coefficients
-            mixed = graph.derive(name, x, lambda: mix(dense(x)))
+            mixed = graph.derive(name, x, lambda: mix_in_panels(dense(x)))
             h = self.encoder(drop(self.input_norm(mixed), self.rate(self.input_dropout)), relu=True)
         else:  # Nothing stands between two linear maps, so the narrowing one can go first.
             h = activate(mix(product(x, self.encoder.weight)) + self.encoder.bias)

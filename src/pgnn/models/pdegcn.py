@@ -3,7 +3,7 @@ from torch import Tensor, nn
 
 from pgnn.limits import check_arguments
 from pgnn.models.base import GraphModel, Linear, or_else
-from pgnn.ops import Features, Graph, activate, blend, drop, product
+from pgnn.ops import Features, Graph, blend, drop, product
 
 
 class PDEGCN(GraphModel):
@@ -42,10 +42,10 @@ class PDEGCN(GraphModel):
         u = before = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
         for k in self.layers:
             if p:
-                on_edges = activate(product(gradient, u, dropout=p) @ k.T)
+                on_edges = product(product(gradient, u, dropout=p), k.T, relu=True)
             else:  # K commutes with G, and there are fewer nodes than edges.
-                on_edges = product(gradient, u @ k.T, relu=True)
-            flux = product(gradient.T, on_edges) @ k
+                on_edges = product(gradient, product(u, k.T), relu=True)
+            flux = product(product(gradient.T, on_edges), k)
             if self.wave is None:
                 u = blend((1, u), (-h, flux))
             else:

@@ -51,9 +51,9 @@ def drop(x: Features, p: float) -> Features:
     mask = draw_mask(p)
 
     def transposed_values() -> Tensor:
-        return _run(x.T.values, False, mask, x.pattern.transposed[1])
+        return run_activate(x.T.values, False, mask, x.pattern.transposed[1])
 
-    return SparseMatrix(x.pattern, _run(x.values, False, mask), transposed_values)
+    return SparseMatrix(x.pattern, run_activate(x.values, False, mask), transposed_values)
 
 
 def drop_nodes(x: Features, p: float) -> Features:
@@ -75,12 +75,15 @@ def activation_gradient(
         lanes = lanes_for(grad.shape[1])
         kernels.gate(lanes, array(grad), array(result), mask[2], gains, out.numpy())
         return out
-    grad = grad if mask is KEEP_ALL else _run(grad, False, mask)
+    grad = grad if mask is KEEP_ALL else run_activate(grad, False, mask)
     return grad if rows is None else grad * rows[:, None]
 
 
-def _run(x: Tensor, relu: bool, mask: Mask, positions: Tensor | None = None) -> Tensor:
-    out = torch.empty(x.shape, dtype=x.dtype)
+def run_activate(
+    x: Tensor, relu: bool, mask: Mask, positions: Tensor | None = None, out: Tensor | None = None
+) -> Tensor:
+    """`kernels.activate` on checked tensors, without autograd."""
+    out = torch.empty(x.shape, dtype=x.dtype) if out is None else out
     bits = ABSENT if positions is None else array(positions).view(np.float32)[None]
     kernels.activate(WIDE, array(x).ravel()[None], bits, relu, mask, out.numpy().ravel()[None])
     return out
@@ -89,7 +92,7 @@ def _run(x: Tensor, relu: bool, mask: Mask, positions: Tensor | None = None) -> 
 class _Activate(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, relu: bool, mask: Mask) -> Tensor:
-        out = _run(x, relu, mask)
+        out = run_activate(x, relu, mask)
         ctx.relu, ctx.mask = relu, mask
         ctx.save_for_backward(out if relu else None)
         return out

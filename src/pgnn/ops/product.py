@@ -1,4 +1,4 @@
-"""A sparse product, fused with its bias, ReLU and dropout."""
+"""A matrix product, fused with its bias, ReLU and dropout."""
 
 from typing import Any
 
@@ -10,13 +10,13 @@ from pgnn.ops import kernels
 from pgnn.ops.backend import array, kernels_serve
 from pgnn.ops.dropout import (
     KEEP_ALL,
-    activate,
     activation_gradient,
     draw_mask,
     plain_activate,
 )
 from pgnn.ops.kernels import ABSENT, NO_ROWS, Mask
 from pgnn.ops.lanes import lanes_for
+from pgnn.ops.matmul import DenseProduct
 from pgnn.ops.sparse import Features, SparseMatrix
 
 
@@ -29,16 +29,18 @@ def product(
     dropout: float = 0.0,
 ) -> Tensor:
     """dropout(relu(matrix @ x + bias)), for a sparse or a dense matrix."""
-    if x.dim() != 2 or len(x) != matrix.shape[1]:
+    if x.dim() != 2 or len(matrix.shape) != 2 or len(x) != matrix.shape[1]:
         raise ValueError(f"cannot multiply shapes {tuple(matrix.shape)} and {tuple(x.shape)}")
     if bias is not None and bias.shape != x.shape[1:]:
         raise ValueError(f"the bias has shape {tuple(bias.shape)}, not {tuple(x.shape[1:])}")
     if isinstance(matrix, Tensor):
-        out = matrix @ x if bias is None else torch.addmm(bias, matrix, x)
-        return activate(out, dropout, relu=relu)
-    if kernels_serve(matrix.values, x, bias):
+        if kernels_serve(matrix, x, bias):
+            return DenseProduct.apply(matrix, x, bias, relu, draw_mask(dropout))
+        out = matrix @ x
+    elif kernels_serve(matrix.values, x, bias):
         return _Product.apply(matrix, matrix.values, x, bias, relu, draw_mask(dropout))
-    out = matrix.plain_product(x)
+    else:
+        out = matrix.plain_product(x)
     return plain_activate(out if bias is None else out + bias, relu, dropout)
 
 

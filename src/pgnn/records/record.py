@@ -22,7 +22,7 @@ class Job:
             no others, belong in one row of a table.
         split: The kind of split: public, random, full or geom-gcn.
         split_index: The number of a stored split, or the seed of a random one.
-        recipe: Where the settings came from: published, tuned or none.
+        recipe: Where the settings came from: published, tuned, preset or none.
         metric: What heads the table: acc, macro_f1 or roc_auc.
         config: The resolved settings, nested as on the command line, without the seed.
         overrides: The arguments that make `pgnn run` do this job alone.

@@ -1,0 +1,64 @@
+"""Products of a tall dense matrix, fused with bias, ReLU and dropout where a kernel beats BLAS."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from pgnn.ops import kernels
+from pgnn.ops.backend import array
+from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
+from pgnn.ops.kernels import ABSENT, Mask
+from pgnn.ops.lanes import lanes_for
+
+HAS_WIDE_REGISTERS = torch.backends.cpu.get_cpu_capability() == "AVX512"
+PIECE = 2048  # Rows summed by one thread. A fixed size keeps the order of the sum fixed.
+
+
+def _beats_blas(inner: int, width: int) -> bool:
+    """BLAS is several times slower on narrow results, and no slower on wide ones."""
+    return inner > 0 and (width <= 16 or (HAS_WIDE_REGISTERS and max(inner, width) <= 64))
+
+
+def run_matmul(
+    a: Tensor, b: Tensor, bias: Tensor | None = None, relu: bool = False, mask: Mask = KEEP_ALL
+) -> Tensor:
+    """dropout(relu(a @ b + bias)) on checked tensors, without autograd."""
+    if not _beats_blas(*b.shape):
+        out = a @ b if bias is None else torch.addmm(bias, a, b)
+        return run_activate(out, relu, mask, out=out) if relu or mask is not KEEP_ALL else out
+    out = torch.empty(len(a), b.shape[1], dtype=a.dtype)
+    row = ABSENT if bias is None else array(bias)[None]
+    kernels.matmul(lanes_for(b.shape[1]), array(a), array(b), row, relu, mask, out.numpy())
+    return out
+
+
+def run_cross(a: Tensor, b: Tensor) -> Tensor:
+    """aᵀ @ b on checked tensors, without autograd."""
+    if not _beats_blas(a.shape[1], b.shape[1]):
+        return a.T @ b
+    parts = a.new_zeros(len(a) // PIECE + 1, a.shape[1], b.shape[1])
+    kernels.cross(lanes_for(b.shape[1]), array(a), array(b), parts.flatten(0, 1).numpy())
+    return parts.sum(0)
+
+
+class DenseProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, a: Tensor, b: Tensor, bias: Tensor | None, relu: bool, mask: Mask
+    ) -> Tensor:
+        out = run_matmul(a, b, bias, relu, mask)
+        ctx.relu, ctx.mask = relu, mask
+        ctx.save_for_backward(a, b, out if relu else None)
+        return out
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        a, b, out = ctx.saved_tensors
+        needs_a, needs_b, needs_bias, _, _ = ctx.needs_input_grad
+        grad = activation_gradient(grad.contiguous(), out, ctx.relu, ctx.mask)
+        d_a = run_matmul(grad, b.T) if needs_a else None
+        d_b = run_cross(a, grad) if needs_b else None
+        return d_a, d_b, grad.sum(0) if needs_bias else None, None, None
