@@ -12,6 +12,7 @@ for name in [name for name in os.environ if name.startswith("WANDB_")]:
     del os.environ[name]
 os.environ.pop("PGNN_DATA_URL", None)
 os.environ.update(PGNN_OFFLINE="1", WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
+os.environ["OMP_NUM_THREADS"] = "1"  # The tests run side by side.
 os.environ["PYTHONPATH"] = str(Path(__file__).parents[1] / "src")
 
 

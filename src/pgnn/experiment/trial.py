@@ -12,18 +12,20 @@ from pgnn.errors import InputError
 from pgnn.experiment import build
 from pgnn.experiment.spec import Spec
 from pgnn.training.classifier import Method
-from pgnn.training.data import Inputs, SplitData, takes_graph
+from pgnn.training.data import SplitData
 from pgnn.training.fit import Fit, fit, make_trainer, predict
+from pgnn.training.inputs import InputSource, takes_graph
 from pgnn.training.metrics import all_scores
 from pgnn.training.runtime import runtime
 from pgnn.training.selection import Selection
 
-_cached_inputs = lru_cache(maxsize=1)(Inputs.of)
+_cached_source = lru_cache(maxsize=1)(InputSource)
 
 
-def inputs_for(model: nn.Module, dataset: Dataset, device: torch.device, fast: bool) -> Inputs:
+def source_for(model: nn.Module, dataset: Dataset, device: torch.device, fast: bool) -> InputSource:
     """Kept from one job to the next, so that a graph's operators are prepared only once."""
-    return _cached_inputs(dataset, device, fast and device.type == "cpu" and takes_graph(model))
+    rearrangeable = takes_graph(model) and model.equivariant is True
+    return _cached_source(dataset, device, fast and device.type == "cpu" and rearrangeable)
 
 
 class Trial:
@@ -34,11 +36,10 @@ class Trial:
         self._metric = spec.metric
         self._data = SplitData(dataset, build.choose_split(spec, dataset), device)
         self.model = build.build_model(config["model"], build.sizes_of(dataset)).to(device)
-        self._inputs = inputs_for(self.model, dataset, device, config["fast"])
+        self._source = source_for(self.model, dataset, device, config["fast"])
         if not takes_graph(self.model):
-            predict(
-                self.model, self._inputs
-            )  # Checks its output, and gives lazy layers their size.
+            # This checks its output, and gives lazy layers their size.
+            predict(self.model, self._source.whole())
             self.model.train()
         objective = build.build("objective", config["objective"])
         objective.check(self.model)
@@ -69,7 +70,7 @@ class Trial:
             yield cls(spec, dataset, device)
 
     def fit(self, report: Callable[[Mapping[str, float]], None] = lambda row: None) -> Fit:
-        return fit(self._trainer, self._method, self._inputs, self._data, self._metric, report)
+        return fit(self._trainer, self._method, self._source, self._data, self._metric, report)
 
     def test(self, result: Fit) -> dict[str, float]:
         """The only place where test labels are read."""

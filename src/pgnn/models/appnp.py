@@ -32,6 +32,7 @@ class APPNP(MLP):
             dropout=dropout,
             input_dropout=input_dropout,
         )
+        self.reach = hops + 1
         self.coefficients = [alpha * (1 - alpha) ** k for k in range(hops)] + [(1 - alpha) ** hops]
 
     def logits(self, x: Features, graph: Graph) -> Tensor:

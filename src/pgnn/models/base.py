@@ -13,6 +13,15 @@ class GraphModel(nn.Module):
     and the logits are `[nodes, out_channels]`.
     """
 
+    equivariant = True
+    """Whether renumbering the nodes does nothing but renumber the logits."""
+
+    reach: int | None = None
+    """A node's logits depend only on the graph within so many hops of it, if there is such a bound.
+
+    Normalising by degree adds a hop: the farthest neighbour's degree counts the nodes beyond it.
+    """
+
     def forward(
         self, x: Features, edge_index: Tensor | Graph, edge_weight: Tensor | None = None
     ) -> Tensor:

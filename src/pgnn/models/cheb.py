@@ -46,6 +46,7 @@ class ChebNet(GraphModel):
     ) -> None:
         super().__init__()
         check_arguments(locals())
+        self.reach = num_layers * order + 1
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         shapes = widths(in_channels, hidden_channels, out_channels, num_layers)
         self.layers = nn.ModuleList(ChebLayer(*shape, order, bias) for shape in shapes)

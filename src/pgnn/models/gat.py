@@ -57,6 +57,7 @@ class GAT(GraphModel):
     ) -> None:
         super().__init__()
         check_arguments(locals())
+        self.reach = num_layers
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.attention_dropout, self.value_dropout = attention_dropout, value_dropout
         *inputs, last = [in_channels] + [hidden_channels * heads] * (num_layers - 1)

@@ -47,6 +47,7 @@ class GCN(GraphModel):
     ) -> None:
         super().__init__()
         check_arguments(locals())
+        self.reach = num_layers + 1
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.layers = nn.ModuleList(
             GraphConvolution(*shape, bias, operator, self_weight)

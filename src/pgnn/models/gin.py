@@ -37,6 +37,7 @@ class GIN(GraphModel):
     ) -> None:
         super().__init__()
         check_arguments(locals())
+        self.reach = num_layers
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.layers = nn.ModuleList(
             GINLayer(*shape, hidden_channels, learn_epsilon)

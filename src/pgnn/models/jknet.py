@@ -29,6 +29,7 @@ class JKNet(GraphModel):
         super().__init__()
         check_arguments(locals())
         require("num_layers", num_layers, whole(2))
+        self.reach = num_layers + 1
         self.dropout, self.input_dropout = dropout, input_dropout
         shapes = [(in_channels, hidden_channels)]
         shapes += [(hidden_channels, hidden_channels)] * (num_layers - 2)

@@ -20,6 +20,7 @@ class MLP(GraphModel):
     ) -> None:
         super().__init__()
         check_arguments(locals())
+        self.reach = 0
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         shapes = widths(in_channels, hidden_channels, out_channels, num_layers)
         self.layers = nn.ModuleList(Linear(*shape) for shape in shapes)

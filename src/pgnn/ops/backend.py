@@ -32,7 +32,7 @@ def kernels_serve(*tensors: Tensor | None) -> bool:
 
 def array(tensor: Tensor) -> NDArray[Any]:
     """A tensor's memory as the kernels want it, copied only if it is not contiguous."""
-    return tensor.detach().contiguous().numpy()
+    return tensor.contiguous().numpy()
 
 
 class Kernel:

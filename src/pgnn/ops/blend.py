@@ -33,20 +33,25 @@ def blend(*pairs: tuple[Weight, Tensor]) -> Tensor:
 
 def run_blend(weights: Sequence[Weight], terms: Sequence[Tensor]) -> Tensor:
     """`blend` on checked arguments, without autograd."""
-    by_row = any(isinstance(weight, Tensor) for weight in weights)
-    table = np.empty((len(terms[0]) if by_row else 1, len(weights)), np.float32)
-    for k, weight in enumerate(weights):
-        table[:, k] = array(weight) if isinstance(weight, Tensor) else weight
-    out = torch.empty(terms[0].shape, dtype=torch.float32)
+    out, table = torch.empty(terms[0].shape, dtype=torch.float32), weight_table(weights)
     kernels.blend(lanes_for(out.shape[1]), table, tuple(map(array, terms)), out.numpy())
     return out
 
 
+def weight_table(weights: Sequence[Weight]) -> NDArray[np.float32]:
+    """A column for each weight, and one row unless some weight differs by row."""
+    if not any(isinstance(weight, Tensor) for weight in weights):
+        return np.array([weights], np.float32)
+    columns = (array(weight) if isinstance(weight, Tensor) else weight for weight in weights)
+    return np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32)
+
+
 def row_dots(*triples: tuple[float, Tensor, Tensor]) -> Tensor:
     """Σ weight · ⟨x[i], y[i]⟩ for each row i, on checked arguments, without autograd."""
-    out: NDArray[np.float32] = np.zeros(len(triples[0][1]), np.float32)
-    for weight, x, y in triples:
-        kernels.add_row_dots(lanes_for(x.shape[1]), float(weight), array(x), array(y), out)
+    weights, xs, ys = zip(*triples, strict=True)
+    out, lanes = np.empty(len(xs[0]), np.float32), lanes_for(xs[0].shape[1])
+    pairs = tuple(map(array, xs)), tuple(map(array, ys))
+    kernels.row_dots(lanes, np.array(weights, np.float32), *pairs, out)
     return torch.from_numpy(out)
 
 

@@ -107,19 +107,35 @@ def _rows_from(i: int, count: int) -> Any:
 
 @Kernel
 def matmul(
-    lanes: Token, a: Array, b: Array, bias: Array, relu: bool, mask: Mask, out: Array
+    lanes: Token,
+    a: Array,
+    b: Array,
+    weights: Array,
+    x: Array,
+    y: Array,
+    relu: bool,
+    mask: Mask,
+    out: Array,
 ) -> None:
-    """out = dropout(relu(a @ b + bias)), for a tall `a` and a small `b`."""
+    """out = dropout(relu(blend(weights, (a @ b, x, y)))), for a tall `a` and a small `b`.
+
+    An `x` of one row serves as a bias.
+    """
     count, width = out.shape
     for block in prange((count + BLOCK - 1) // BLOCK):
         first = np.int64(block) * BLOCK
         for c in range(0, width, GROUP * len(lanes)):
-            shift = load(lanes, bias, 0, c) if len(bias) else fill(lanes, 0)
             for i in range(first, min(first + BLOCK, count), 4):
                 sums = _four_rows(lanes, a, _rows_from(i, count), 0, len(b), b, c)
                 for r in range(min(4, count - i)):
+                    own = min(i + r, len(weights) - 1)
+                    row = weights[own, 0] * sums[r]
+                    if len(x):
+                        row += weights[own, 1] * load(lanes, x, min(i + r, len(x) - 1), c)
+                    if len(y):
+                        row += weights[own, 2] * load(lanes, y, i + r, c)
                     positions = count_from(lanes, (i + r) * width + c)
-                    store(out, i + r, c, _activated(lanes, sums[r] + shift, positions, relu, mask))
+                    store(out, i + r, c, _activated(lanes, row, positions, relu, mask))
 
 
 @Kernel
@@ -152,13 +168,17 @@ def blend(lanes: Token, weights: Array, terms: tuple[Array, ...], out: Array) ->
 
 
 @Kernel
-def add_row_dots(lanes: Token, weight: float, x: Array, y: Array, out: Array) -> None:
-    """out[i] += weight · ⟨x[i], y[i]⟩."""
+def row_dots(
+    lanes: Token, weights: Array, xs: tuple[Array, ...], ys: tuple[Array, ...], out: Array
+) -> None:
+    """out[i] = Σ_k weights[k] · ⟨xs[k][i], ys[k][i]⟩."""
+    width = xs[0].shape[1]
     for i in prange(len(out)):
         row = fill(lanes, 0)
-        for c in range(0, x.shape[1], GROUP * len(lanes)):
-            row += load(lanes, x, i, c) * load(lanes, y, i, c)
-        out[i] += weight * total(row)
+        for c in range(0, width, GROUP * len(lanes)):
+            for k in range(len(xs)):
+                row += weights[k] * load(lanes, xs[k], i, c) * load(lanes, ys[k], i, c)
+        out[i] = total(row)
 
 
 @Kernel

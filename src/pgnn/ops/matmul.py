@@ -2,18 +2,22 @@
 
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from pgnn.ops import kernels
 from pgnn.ops.backend import array
+from pgnn.ops.blend import weight_table
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
 from pgnn.ops.kernels import ABSENT, Mask
 from pgnn.ops.lanes import lanes_for
 
 HAS_WIDE_REGISTERS = torch.backends.cpu.get_cpu_capability() == "AVX512"
-PIECE = 2048  # Rows summed by one thread. A fixed size keeps the order of the sum fixed.
+ONES = weight_table([1, 1, 1])
+PIECE = 4096  # Rows summed by one thread. A fixed size keeps the order of the sum fixed.
 
 
 def _beats_blas(inner: int, width: int) -> bool:
@@ -29,8 +33,22 @@ def run_matmul(
         out = a @ b if bias is None else torch.addmm(bias, a, b)
         return run_activate(out, relu, mask, out=out) if relu or mask is not KEEP_ALL else out
     out = torch.empty(len(a), b.shape[1], dtype=a.dtype)
-    row = ABSENT if bias is None else array(bias)[None]
-    kernels.matmul(lanes_for(b.shape[1]), array(a), array(b), row, relu, mask, out.numpy())
+    terms = ONES, ABSENT if bias is None else array(bias)[None], ABSENT
+    kernels.matmul(lanes_for(b.shape[1]), array(a), array(b), *terms, relu, mask, out.numpy())
+    return out
+
+
+def run_matmul_blend(
+    a: Tensor, b: Tensor, table: NDArray[np.float32], x: Tensor, y: Tensor | None = None
+) -> Tensor:
+    """The blend of a @ b, x and y by a `weight_table`, on checked tensors, without autograd."""
+    out, lanes = torch.empty(x.shape, dtype=x.dtype), lanes_for(b.shape[1])
+    if _beats_blas(*b.shape):
+        terms = array(x), ABSENT if y is None else array(y)
+        kernels.matmul(lanes, array(a), array(b), table, *terms, False, KEEP_ALL, out.numpy())
+    else:
+        present = tuple(array(term) for term in (a @ b, x, y) if term is not None)
+        kernels.blend(lanes, table, present, out.numpy())
     return out
 
 
@@ -38,9 +56,10 @@ def run_cross(a: Tensor, b: Tensor) -> Tensor:
     """aᵀ @ b on checked tensors, without autograd."""
     if not _beats_blas(a.shape[1], b.shape[1]):
         return a.T @ b
-    parts = a.new_zeros(len(a) // PIECE + 1, a.shape[1], b.shape[1])
-    kernels.cross(lanes_for(b.shape[1]), array(a), array(b), parts.flatten(0, 1).numpy())
-    return parts.sum(0)
+    pieces, width = len(a) // PIECE + 1, b.shape[1]
+    parts = torch.zeros(pieces * a.shape[1], width, dtype=a.dtype)
+    kernels.cross(lanes_for(width), array(a), array(b), parts.numpy())
+    return parts if pieces == 1 else parts.unflatten(0, (pieces, -1)).sum(0)
 
 
 class DenseProduct(torch.autograd.Function):

@@ -63,7 +63,7 @@ def polynomial(
 
     if kernels_serve(matrix.values, x, extra, scale, gain) and not matrix.values.requires_grad:
         merged = operator.merged if isinstance(operator, Sandwich) else operator
-        plan = _Plan(merged, [*map(float, coefficients)], float(weight), relu, draw_mask(dropout))
+        plan = Horner(merged, [*map(float, coefficients)], float(weight), relu, draw_mask(dropout))
         return _Polynomial.apply(x, extra, scale, gain, plan)
 
     out = coefficients[-1] * x
@@ -78,14 +78,16 @@ def polynomial(
 
 
 @dataclass(frozen=True)
-class _Plan:
+class Horner:
+    """The compiled form of `polynomial`, on checked tensors and without autograd."""
+
     matrix: SparseMatrix
     coefficients: list[float]
     weight: float = 0.0
     relu: bool = False
     mask: Mask = KEEP_ALL
 
-    def horner(
+    def run(
         self, x: Tensor, extra: Tensor | None = None, gain: Tensor | None = None, keep: bool = False
     ) -> tuple[Tensor, list[Tensor]]:
         """The result, and if asked the partial sums y_k = A y_{k+1} + c_k x, for 0 < k < degree."""
@@ -99,6 +101,22 @@ class _Plan:
         out = run_product(self.matrix, y, weights, x, extra, gain, self.relu, self.mask)
         return out, partial[::-1]
 
+    def adjoint(
+        self, g_0: Tensor, x: Tensor, partial: Sequence[Tensor]
+    ) -> tuple[Tensor, list[tuple[float, Tensor, Tensor]]]:
+        """The gradient of x, given that of the sum, and the terms 2 g_k·y_k for k ≥ 1.
+
+        With g_k = (Aᵀ)ᵏ g_0, the scale on either side of each product adds up, row by row, to
+        d/d log(scale) = g_0·y_0 + 2 Σ_{k≥1} g_k·y_k − d_x·x.
+        """
+        g = [g_0]
+        for _ in self.coefficients[1:]:
+            g.append(run_product(self.matrix.T, g[-1]))
+        used = [k for k, coefficient in enumerate(self.coefficients) if coefficient] or [0]
+        d_x = run_blend([self.coefficients[k] for k in used], [g[k] for k in used])
+        dots = [(2.0, g_k, y_k) for g_k, y_k in zip(g[1:-1], partial, strict=True)]
+        return d_x, [*dots, (2 * self.coefficients[-1], g[-1], x)]
+
 
 class _Polynomial(torch.autograd.Function):
     @staticmethod
@@ -108,10 +126,10 @@ class _Polynomial(torch.autograd.Function):
         extra: Tensor | None,
         scale: Tensor | None,
         gain: Tensor | None,
-        plan: _Plan,
+        plan: Horner,
     ) -> Tensor:
         _, _, needs_scale, needs_gain, _ = ctx.needs_input_grad
-        out, partial = plan.horner(x.contiguous(), extra, gain, keep=needs_scale)
+        out, partial = plan.run(x.contiguous(), extra, gain, keep=needs_scale)
         ctx.plan = plan
         ctx.save_for_backward(
             out if plan.relu or needs_scale or needs_gain else None,
@@ -123,7 +141,7 @@ class _Polynomial(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        plan: _Plan = ctx.plan
+        plan: Horner = ctx.plan
         out, gain, *kept = ctx.saved_tensors
         needs_x, needs_extra, needs_scale, needs_gain, _ = ctx.needs_input_grad
         grad = grad.contiguous()
@@ -132,19 +150,12 @@ class _Polynomial(torch.autograd.Function):
         log_gain = row_dots((1, grad, out)) if needs_gain or needs_scale else None
         d_x = d_scale = None
         if needs_scale:
-            # With g_k = (Aᵀ)ᵏ inner, the scale on either side of each product adds up to
-            # d/d log(scale) = g_0·y_0 + 2 Σ_{k≥1} g_k·y_k − d_x·x, row by row.
             scale, x, extra, *partial = kept
-            g = [inner]
-            for _ in plan.coefficients[1:]:
-                g.append(run_product(plan.matrix.T, g[-1]))
-            used = [k for k, coefficient in enumerate(plan.coefficients) if coefficient] or [0]
-            d_x = run_blend([plan.coefficients[k] for k in used], [g[k] for k in used])
-            dots = [(2.0, g_k, y_k) for g_k, y_k in zip(g[1:-1], partial, strict=True)]
-            dots += [(2 * plan.coefficients[-1], g[-1], x), (-1.0, d_x, x)]
-            dots += [] if extra is None else [(-plan.weight, inner, extra)]
-            d_scale = (log_gain + row_dots(*dots)) / scale
+            d_x, dots = plan.adjoint(inner, x, partial)
+            if extra is not None:  # log_gain is g_0·y_0, but for this term.
+                dots.append((-plan.weight, inner, extra))
+            d_scale = (log_gain + row_dots(*dots, (-1, d_x, x))) / scale
         elif needs_x:
-            d_x, _ = _Plan(plan.matrix.T, plan.coefficients).horner(inner)
+            d_x, _ = Horner(plan.matrix.T, plan.coefficients).run(inner)
         d_extra = times(plan.weight, inner) if needs_extra else None
         return d_x, d_extra, d_scale, log_gain / gain if needs_gain else None, None

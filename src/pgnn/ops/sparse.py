@@ -115,7 +115,7 @@ class SparseMatrix:
 
     @cached_property
     def arrays(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        return *self.pattern.arrays, array(self.values)
+        return *self.pattern.arrays, array(self.values.detach())
 
     def with_values(self, values: Tensor) -> "SparseMatrix":
         return SparseMatrix(self.pattern, values)

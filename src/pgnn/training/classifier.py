@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 from torch.optim import Optimizer
 
-from pgnn.training.data import Batch, Inputs
-from pgnn.training.metrics import METRICS, cross_entropy
+from pgnn.training.data import Batch
+from pgnn.training.inputs import Inputs
+from pgnn.training.metrics import METRICS
 from pgnn.training.objectives import Objective
 from pgnn.training.selection import Selection
 
@@ -46,13 +48,15 @@ class NodeClassifier(LightningModule):
     def __init__(
         self,
         method: Method,
-        inputs: Inputs,
+        train_inputs: Inputs,
+        val_inputs: Inputs,
         metric: str,
         report: Callable[[Mapping[str, float]], None],
     ) -> None:
         super().__init__()
         self.model = method.model
-        self.method, self.inputs, self.metric, self.report = method, inputs, metric, report
+        self.method, self.metric, self.report = method, metric, report
+        self.train_inputs, self.val_inputs = train_inputs, val_inputs
         self.history: list[dict[str, float]] = []
         self.best_epoch = 0
         self.best_weights: dict[str, Tensor] = {}
@@ -67,10 +71,10 @@ class NodeClassifier(LightningModule):
         return loss
 
     def validation_step(self, batch: Batch) -> None:
-        logits, epoch = self.inputs.feed(self.model), len(self.history)
-        row = self.history[-1]
-        row["val_loss"] = finite("the validation loss", cross_entropy(logits, batch).item(), epoch)
-        row[f"val_{self.metric}"] = METRICS[self.metric](logits[batch.nodes], batch.labels)
+        logits = self.val_inputs.pick(self.val_inputs.feed(self.model), batch.nodes)
+        row, loss = self.history[-1], cross_entropy(logits, batch.labels).item()
+        row["val_loss"] = finite("the validation loss", loss, len(self.history))
+        row[f"val_{self.metric}"] = METRICS[self.metric](logits, batch.labels)
 
     def on_train_epoch_end(self) -> None:
         row, epoch, selection = self.history[-1], len(self.history), self.method.selection
@@ -83,7 +87,7 @@ class NodeClassifier(LightningModule):
         self.report(row)
 
     def _view(self) -> Inputs:
-        return self.inputs.augmented(self.method.drop_edge, self.method.drop_node)
+        return self.train_inputs.augmented(self.method.drop_edge, self.method.drop_node)
 
     @torch.no_grad()
     def _penalty(self) -> float:

@@ -13,10 +13,13 @@ import torch
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
+from pgnn.models.base import GraphModel
 from pgnn.training.classifier import Method, NodeClassifier, finite
-from pgnn.training.data import Inputs, SplitData
-from pgnn.training.metrics import all_scores, cross_entropy
+from pgnn.training.data import SplitData
+from pgnn.training.inputs import Inputs, InputSource
+from pgnn.training.metrics import all_scores
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,17 @@ def make_trainer(**settings: Any) -> Trainer:
 def fit(
     trainer: Trainer,
     method: Method,
-    inputs: Inputs,
+    source: InputSource,
     data: SplitData,
     metric: str,
     report: Callable[[Mapping[str, float]], None],
 ) -> Fit:
     """Train, and leave the selected weights in the model. The test loader is never opened."""
     start, model = time.perf_counter(), method.model
-    module = NodeClassifier(method, inputs, metric, report)
+    train, val = data.train_dataloader().batch, data.val_dataloader().batch
+    reach = model.reach if isinstance(model, GraphModel) else None
+    train_inputs = source.around(train.nodes, reach if method.objective.local else None)
+    module = NodeClassifier(method, train_inputs, source.around(val.nodes, reach), metric, report)
     if not method.objective.validates:
         trainer.limit_val_batches = 0
     with warnings.catch_warnings():
@@ -77,13 +83,15 @@ def fit(
         trainer.fit(module, datamodule=data)
     model.load_state_dict(module.best_weights)
     model.to(trainer.strategy.root_device).eval()
-    method.objective.finish(model, inputs, data.train_dataloader().batch)
-    logits, val = predict(model, inputs), data.val_dataloader().batch
+    method.objective.finish(model, source.whole(), train)
+    logits = predict(model, source.whole())
     finite("a logit", logits.abs().max().item(), module.best_epoch)
-    metrics = {"val_loss": cross_entropy(logits, val).item(), **all_scores("val", logits, val)}
+    metrics = all_scores("val", logits, val)
+    metrics["val_loss"] = cross_entropy(logits[val.nodes], val.labels).item()
     return Fit(logits, metrics, module.history, module.best_epoch, time.perf_counter() - start)
 
 
 @torch.no_grad()
 def predict(model: nn.Module, inputs: Inputs) -> Tensor:
-    return inputs.feed(model.eval())
+    """The logits of every node, in the dataset's order."""
+    return inputs.feed(model.eval())[inputs.rows]

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from pgnn.training.data import Batch
 
@@ -34,10 +33,6 @@ METRICS: dict[str, Callable[[Tensor, Tensor], float]] = {
     "macro_f1": macro_f1,
     "roc_auc": roc_auc,
 }
-
-
-def cross_entropy(logits: Tensor, batch: Batch) -> Tensor:
-    return functional.cross_entropy(logits.index_select(0, batch.nodes), batch.labels)
 
 
 def all_scores(part: str, logits: Tensor, batch: Batch) -> dict[str, float]:

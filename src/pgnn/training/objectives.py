@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
+from torch.nn.functional import cross_entropy
 
 from pgnn.errors import InputError
-from pgnn.training.data import Batch, Inputs
-from pgnn.training.metrics import cross_entropy
+from pgnn.training.data import Batch
+from pgnn.training.inputs import Inputs
 
 View = Callable[[], Inputs]
 """Each call augments the inputs afresh."""
@@ -18,6 +18,9 @@ View = Callable[[], Inputs]
 class Objective:
     validates = True
     """Whether the logits mean anything during training."""
+
+    local = False
+    """Whether the loss looks at the training nodes alone."""
 
     def check(self, model: nn.Module) -> None:
         """Refuse a model that this objective cannot train."""
@@ -32,8 +35,11 @@ class Objective:
 class Supervised(Objective):
     """Cross-entropy on the training nodes."""
 
+    local = True
+
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
-        return cross_entropy(view().feed(model), train)
+        inputs = view()
+        return cross_entropy(inputs.pick(inputs.feed(model), train.nodes), train.labels)
 
 
 @dataclass
@@ -50,8 +56,10 @@ class Consistency(Objective):
     warmup_epochs: int
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
-        logits = [view().feed(model) for _ in range(self.views)]
-        supervised = torch.stack([cross_entropy(each, train) for each in logits]).mean()
+        views = [view() for _ in range(self.views)]
+        logits = [inputs.feed(model) for inputs in views]
+        labelled = torch.cat([views[0].pick(each, train.nodes) for each in logits])
+        supervised = cross_entropy(labelled, train.labels.repeat(self.views))
         # Classes first: torch vectorises a softmax along the nodes, but not along so few classes.
         predictions = torch.stack([each.T for each in logits]).softmax(dim=1)
         target = (predictions.detach().mean(dim=0).log() / self.temperature).softmax(dim=0)
@@ -79,10 +87,10 @@ class Infomax(Objective):
 
     def finish(self, model: nn.Module, inputs: Inputs, train: Batch) -> None:
         with torch.no_grad():
-            embeddings = model.embed(inputs.x, inputs.graph)[train.nodes]  # type: ignore[operator]
-        probe = model.get_submodule("probe")
+            embeddings = model.embed(inputs.x, inputs.graph)  # type: ignore[operator]
+        embeddings, probe = inputs.pick(embeddings, train.nodes), model.get_submodule("probe")
         optimizer = torch.optim.Adam(probe.parameters(), self.probe_lr)
         for _ in range(self.probe_steps):
             optimizer.zero_grad()
-            functional.cross_entropy(probe(embeddings), train.labels).backward()
+            cross_entropy(probe(embeddings), train.labels).backward()
             optimizer.step()

@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from pgnn.limits import check_arguments
 from pgnn.models.pgnn import series
+from pgnn.models.pgnn.fused import can_fuse, fused_step
 from pgnn.models.pgnn.medium import Medium, Separation
-from pgnn.ops import Graph, blend, polynomial
+from pgnn.ops import Graph, blend, polynomial, product
 
 
 def equation_10(
@@ -25,7 +26,7 @@ def equation_10(
     source: list[tuple[float | Tensor, Tensor]] = [(1, y)]
     if medium.basis is not None:
         inverse = 1 / medium.lam
-        source = [(1 + inverse, y), (-inverse, medium.basis @ (medium.basis.T @ y))]
+        source = [(1 + inverse, y), (-inverse, product(medium.basis, medium.basis.T @ y))]
     if true_j0:
         v = polynomial(medium.operator, series.radial(order, true_j0), v)
     else:
@@ -53,6 +54,8 @@ class TimeStep(nn.Module):
         true_j0: Multiply V by Bessel's J₀, in place of the series as printed.
     """
 
+    identity: Tensor
+
     def __init__(
         self,
         channels: int,
@@ -69,6 +72,7 @@ class TimeStep(nn.Module):
         self.c = series.diffusion_gain(
             alpha, separation.lambda_init, order, separation.use_b, true_j0
         )
+        self.register_buffer("identity", torch.eye(channels), persistent=False)
         shape = (channels, channels) if weight_form == "full" else (channels,)
         self.theta = nn.Parameter(torch.zeros(shape), requires_grad=weight_form != "fixed")
 
@@ -76,12 +80,14 @@ class TimeStep(nn.Module):
         self, h: Tensor, h_0: Tensor | None, medium: Medium, relu: bool = True, dropout: float = 0
     ) -> Tensor:
         alpha, theta = self.alpha, self.theta
-        v = (1 - alpha) * h if h_0 is None else blend((1 - alpha, h), (alpha, h_0))
-        if theta.dim() == 2:
-            identity = torch.eye(len(theta), dtype=theta.dtype, device=theta.device)
-            y = h @ (alpha * theta.sub(identity, alpha=self.c))
-        else:
+        if theta.dim() == 1:
             y = h * (alpha * (theta - self.c))
+        else:
+            weight = self.identity.mul(-alpha * self.c).add(theta, alpha=alpha)
+            if h_0 is not None and not self.true_j0 and can_fuse(medium, h, h_0, weight):
+                return fused_step(medium, h, h_0, weight, alpha, self.order, relu, dropout)
+            y = product(h, weight)
+        v = (1 - alpha) * h if h_0 is None else blend((1 - alpha, h), (alpha, h_0))
         return equation_10(
             medium, v, y, self.order, true_j0=self.true_j0, relu=relu, dropout=dropout
         )

@@ -14,6 +14,8 @@ class PGNNLiteral(GraphModel):
     smooth part of X W. W₀ also ties it to one graph.
     """
 
+    equivariant = False
+
     def __init__(
         self,
         in_channels: int,

@@ -10,10 +10,10 @@ from numpy.polynomial import Chebyshev
 from torch import Tensor, nn
 
 from pgnn.limits import check_arguments
-from pgnn.ops import Graph, Sandwich, SparseMatrix, polynomial
+from pgnn.ops import Graph, Sandwich, SparseMatrix, polynomial, product
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Medium:
     """What the signal diffuses through.
 
@@ -64,16 +64,20 @@ class Separation(nn.Module):
         self.lambda_init, self.lambda_range, self.t = lambda_init, lambda_range, t
         self.laplacian = laplacian
         self.use_b, self.b_rank, self.sqrt_degree = use_b, b_rank, sqrt_degree
-        self.weight = nn.Parameter(torch.zeros(channels)) if lambda_form == "node" else None
-        self.bias = nn.Parameter(torch.zeros(()), requires_grad=lambda_form != "fixed")
+        self.weight = nn.Parameter(torch.zeros(channels, 1)) if lambda_form == "node" else None
+        self.bias = nn.Parameter(torch.zeros(1), requires_grad=lambda_form != "fixed")
 
     def forward(self, x: Tensor, graph: Graph) -> Medium:
-        score = self.bias.expand(len(x)) if self.weight is None else x @ self.weight + self.bias
+        if self.weight is None:
+            score = self.bias.expand(len(x))
+        else:
+            score = product(x, self.weight, self.bias)[:, 0]
         lam = self.lambda_init * (math.log(self.lambda_range) * score.tanh()).exp()
         normalised = self.laplacian == "normalised"
         laplacian = graph.laplacian if normalised else graph.combinatorial_laplacian
         basis = self._basis(laplacian, lam, x) if self.use_b else None
-        return Medium(lam, Sandwich(laplacian, lam / 2), (-self.t * lam**2).exp(), basis)
+        decay = (-self.t * lam**2).clamp(min=-80).exp()  # Any less is 0 in float32.
+        return Medium(lam, Sandwich(laplacian, lam / 2), decay, basis)
 
     @torch.no_grad()
     def _basis(self, laplacian: SparseMatrix, lam: Tensor, x: Tensor) -> Tensor:
@@ -83,7 +87,7 @@ class Separation(nn.Module):
         squares, directions = torch.linalg.eigh((z.T @ z).double().nan_to_num(0, 0, 0))
         shrink = squares[-1].clamp(min=1)
         weights = (shrink * (1 + (1 - squares / shrink).clamp(min=0).sqrt())).rsqrt()
-        return z @ (directions * weights)[:, -(self.b_rank or len(squares)) :].to(z.dtype)
+        return product(z, (directions * weights)[:, -(self.b_rank or len(squares)) :].to(z.dtype))
 
 
 @cache

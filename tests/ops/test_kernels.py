@@ -1,0 +1,197 @@
+"""Each compiled operator against dense float64 arithmetic, and against the plain reference."""
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pgnn import ops
+from pgnn.ops import Sandwich, SparseMatrix, use_kernels
+from tests.graphs import assert_all_close, gradients, share_masks
+
+widths = st.sampled_from([1, 3, 7, 16, 17, 33, 64, 65, 130])
+seeds = st.integers(0, 10_000)
+sizes = st.integers(1, 70)
+rates = st.sampled_from([0.0, 0.4])
+
+
+def awkward_matrix(rows, columns):
+    """Weighted and not symmetric, with empty rows, an empty column and a hub."""
+    matrix = torch.randn(rows, columns) * (torch.rand(rows, columns) < 0.1)
+    matrix[rows // 2] = torch.randn(columns) / columns**0.5
+    matrix[::3] = 0
+    matrix[:, 1:2] = 0
+    return matrix
+
+
+def agree(operation, oracle, *tensors):
+    """Outputs and gradients of the kernels, the reference and the oracle, all with one mask."""
+    results = []
+    with pytest.MonkeyPatch.context() as patch:
+        share_masks(patch)
+        for function, compiled, dtype in [
+            (oracle, False, torch.float64),
+            (operation, True, torch.float32),
+            (operation, False, torch.float32),
+        ]:
+            inputs = [tensor.to(dtype).clone().requires_grad_() for tensor in tensors]
+            torch.manual_seed(0)
+            with use_kernels(compiled):
+                results.append(gradients(function(*inputs), inputs))
+    assert_all_close(results[1], results[0])
+    assert_all_close(results[2], results[0])
+
+
+def activated(x, relu, p):
+    x = x.relu() if relu else x
+    return torch.nn.functional.dropout(x, p) if p else x
+
+
+@given(seeds, sizes, sizes, widths, st.booleans(), rates)
+def test_sparse_product(seed, rows, columns, width, relu, p):
+    torch.manual_seed(seed)
+    matrix = SparseMatrix.from_dense(awkward_matrix(rows, columns))
+    agree(
+        lambda v, x, b: ops.product(matrix.with_values(v), x, b, relu=relu, dropout=p),
+        lambda v, x, b: activated(matrix.with_values(v).to_dense() @ x + b, relu, p),
+        matrix.values,
+        torch.randn(columns, width),
+        torch.randn(width),
+    )
+
+
+@given(seeds, st.sampled_from([1, 2, 3, 5, 67, 4099]), widths, widths, st.booleans(), rates)
+def test_dense_product(seed, rows, inner, width, relu, p):
+    torch.manual_seed(seed)
+    # Whole numbers keep sums exact, so rounding cannot move one across the ReLU's kink.
+    agree(
+        lambda a, x, b: ops.product(a, x, b, relu=relu, dropout=p),
+        lambda a, x, b: activated(a @ x + b, relu, p),
+        torch.randint(-3, 4, (inner, rows)).T,
+        torch.randint(-3, 4, (inner, width)),
+        torch.randint(-3, 4, (width,)) + 0.5,
+    )
+
+
+@given(seeds, sizes, widths, st.integers(1, 4), st.booleans(), rates, st.booleans())
+def test_polynomial(seed, nodes, width, degree, relu, p, scaled):
+    torch.manual_seed(seed)
+    matrix = awkward_matrix(nodes, nodes) / 2
+    coefficients = (torch.randn(degree + 1) * (torch.rand(degree + 1) < 0.8)).tolist()
+
+    def operation(x, extra, scale, gain):
+        operator = SparseMatrix.from_dense(matrix)
+        operator = Sandwich(operator, scale) if scaled else operator
+        return ops.polynomial(
+            operator, coefficients, x, (0.3, extra), gain=gain, relu=relu, dropout=p
+        )
+
+    def oracle(x, extra, scale, gain):
+        operator = scale[:, None] * matrix * scale if scaled else matrix.double()
+        total = sum(c * operator.matrix_power(k) for k, c in enumerate(coefficients))
+        return activated(gain[:, None] * (total @ x + 0.3 * extra), relu, p)
+
+    agree(operation, oracle, *torch.randn(2, nodes, width), *torch.rand(2, nodes) + 0.5)
+
+
+@given(seeds, sizes, widths)
+def test_blend(seed, rows, width):
+    torch.manual_seed(seed)
+    agree(
+        lambda w, x, y, z: ops.blend((w, x), (1, y), (-0.3, z)),
+        lambda w, x, y, z: torch.diag(w) @ x + y - 0.3 * z,
+        torch.randn(rows),
+        *torch.randn(3, rows, width),
+    )
+
+
+@given(seeds, sizes, widths, st.booleans(), rates)
+def test_activate(seed, rows, width, relu, p):
+    torch.manual_seed(seed)
+    agree(
+        lambda x: ops.activate(x, p, relu=relu),
+        lambda x: activated(x, relu, p),
+        torch.randn(width, rows).T,
+    )
+
+
+@given(seeds, sizes, sizes, widths)
+def test_dropped_sparse_features_use_one_mask_forward_and_backward(seed, rows, columns, width):
+    torch.manual_seed(seed)
+    matrix = SparseMatrix.from_dense(awkward_matrix(rows, columns))
+    agree(
+        lambda x: ops.product(ops.drop(matrix, 0.5), x),
+        lambda x: matrix.with_values(activated(matrix.values, False, 0.5)).to_dense().double() @ x,
+        torch.randn(columns, width),
+    )
+
+
+@given(seeds, sizes, widths, st.sampled_from([1.0, 100.0]))
+def test_attention(seed, nodes, heads, spread):
+    torch.manual_seed(seed)
+    weights = awkward_matrix(nodes, nodes).abs()
+    rows, columns = weights.nonzero().T
+
+    def oracle(u, v):
+        scores = torch.nn.functional.leaky_relu(u[:, None] + v[None], 0.2)
+        return (scores + weights.log().clamp(min=-1e4)[..., None]).softmax(dim=1)[rows, columns]
+
+    agree(
+        lambda u, v: ops.attention(SparseMatrix.from_dense(weights), u, v),
+        oracle,
+        *spread * torch.randn(2, nodes, heads),
+    )
+
+
+def test_a_nan_survives_relu_and_dropout():
+    assert ops.activate(torch.full((4, 9), torch.nan), 0.5).isnan().all()
+
+
+def test_several_threads_give_the_same_bits():
+    torch.manual_seed(0)
+    matrix = SparseMatrix.from_dense(awkward_matrix(300, 300).abs())
+    x, w, scale = (torch.rand(s).requires_grad_() for s in [(300, 9), (9, 9), (300,)])
+
+    def run(threads):
+        torch.set_num_threads(threads)
+        torch.manual_seed(0)
+        z = ops.product(ops.drop(x, 0.2), w, relu=True)
+        weights = ops.attention(matrix, z, ops.blend((scale, z), (1, x)))[:, 0].contiguous()
+        z = ops.product(matrix.with_values(weights), z)
+        return gradients(ops.polynomial(Sandwich(matrix, scale), [1, 2, 3], z), [x, w, scale])
+
+    try:
+        assert_all_close(run(2), run(1), tolerance=0)
+    finally:
+        torch.set_num_threads(1)
+
+
+MATRIX, X = SparseMatrix.from_dense(torch.eye(4)), torch.ones(4, 3)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ops.Graph.of(torch.tensor([[0], [4]]), X),
+        lambda: ops.Graph.of(torch.tensor([[-1], [0]]), X),
+        lambda: ops.Graph.of(torch.tensor([[0.0], [1.0]]), X),
+        lambda: ops.Graph.of(torch.tensor([[0, 1, 2]]), X),
+        lambda: ops.Graph.of(torch.tensor([[0], [1]]), X, torch.ones(2)),
+        lambda: MATRIX.with_values(torch.ones(3)),
+        lambda: ops.product(MATRIX, X[:3]),
+        lambda: ops.product(X, X),
+        lambda: ops.product(MATRIX, X, torch.ones(2)),
+        lambda: ops.polynomial(MATRIX, [0, 1], X[:3]),
+        lambda: ops.polynomial(MATRIX, [1], X),
+        lambda: ops.polynomial(MATRIX, [0, 1], X, (1, X[:, :2])),
+        lambda: ops.polynomial(MATRIX, [0, 1], X, gain=torch.ones(3)),
+        lambda: ops.polynomial(Sandwich(MATRIX, torch.ones(3)), [0, 1], X),
+        lambda: ops.blend((1, X), (1, X[:3])),
+        lambda: ops.blend((torch.ones(3), X)),
+        lambda: ops.attention(MATRIX, X, X[:3]),
+        lambda: ops.drop(X, 1.0),
+    ],
+)
+def test_bad_arguments_never_reach_a_kernel(call):
+    with pytest.raises(ValueError):
+        call()
