@@ -35,7 +35,7 @@ fast: true  # false trains in plain PyTorch on dense features
 threads: 1  # for each job; the count changes how sums are rounded, so it is part of a run's identity
 
 output_dir: outputs
-data_dir: ${oc.env:PGNN_DATA_DIR,null}  # null is the user's cache folder
+data_dir: null  # null is $PGNN_DATA_DIR, or else the user's cache folder
 force: false  # run finished jobs again
 fail_fast: false  # stop a sweep at its first failure
 

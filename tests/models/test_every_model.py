@@ -81,9 +81,10 @@ def test_renumbering_the_nodes_renumbers_the_logits(model, x):
     )
 
 
+@pytest.mark.parametrize(
+    "model", [name for name, make in MODELS.items() if make(2, 2).reach is not None], indirect=True
+)
 def test_logits_depend_on_nothing_beyond_the_stated_reach(model, x):
-    if model.reach is None:
-        pytest.skip("no bound is stated")
     chain = torch.stack([torch.arange(NODES - 1), torch.arange(1, NODES)])
     chain = torch.cat([chain, chain.flip(0)], dim=1)
     nodes, edges, (centre,), _ = k_hop_subgraph(20, model.reach, chain, relabel_nodes=True)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from pgnn import __version__
-from pgnn.errors import InputError
+from pgnn.errors import InputError, Interrupted
 
 COMMANDS = {
     "run": "train one model, or a sweep with -m",
@@ -35,5 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
+    except Interrupted as interruption:
+        print("\ninterrupted; run the same command again to resume", file=sys.stderr)
+        return interruption.status
     except KeyboardInterrupt:
         return 130

@@ -11,7 +11,7 @@ from omegaconf import OmegaConf
 from pgnn.experiment.composer import Composer
 from pgnn.experiment.launch import Launcher
 from pgnn.experiment.progress import describe_failure, watching
-from pgnn.experiment.signals import Interrupted, interruptible
+from pgnn.experiment.signals import interruptible
 from pgnn.experiment.spec import Spec
 from pgnn.experiment.task import Task
 
@@ -37,12 +37,8 @@ def main(argv: Sequence[str]) -> int:
         print(*(OmegaConf.to_yaml(spec.config) for spec in specs), sep="---\n", end="")
         return 0
     launcher = Launcher(composer, for_hydra, specs[0].output_dir)
-    try:
-        with interruptible():
-            return _sweep(specs, launcher, shlex.join(["pgnn", "run", *argv]))
-    except Interrupted as interruption:
-        print("\ninterrupted; run the same command again to resume", file=sys.stderr)
-        return interruption.status
+    with interruptible():
+        return _sweep(specs, launcher, shlex.join(["pgnn", "run", *argv]))
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -90,13 +86,9 @@ def _sweep(specs: list[Spec], launcher: Launcher, command: str) -> int:
 def _summarise(tasks: list[Task], trained: bool) -> None:
     from pgnn.analysis import log_summary, markdown_table
     from pgnn.experiment.build import build
-    from pgnn.records.store import Runs, scan
+    from pgnn.records.store import read_folders
 
-    found = [scan(task.folder.path) for task in tasks]
-    runs = Runs.of(
-        entry for each in found for entry in (*each.finished, *each.failed, *each.pending)
-    )
-    spec = tasks[0].spec
+    runs, spec = read_folders(task.folder for task in tasks), tasks[0].spec
     if not runs.finished:
         return
     print(markdown_table(runs), flush=True)

@@ -39,7 +39,7 @@ def identify(spec: Spec, dataset: Dataset, split: Split, command: str) -> Job:
     }
     names = spec.model, spec.dataset, spec.recipe, spec.metric
     config_id = digest(names, deciding, dataset.fingerprint, code)
-    nodes = [hashlib.sha256(part).hexdigest() for part in (split.train, split.val, split.test)]
+    nodes = [hashlib.sha256(x.tobytes()).hexdigest() for x in (split.train, split.val, split.test)]
     return Job(
         run_id=digest(config_id, spec.config["seed"], nodes),
         config_id=config_id,

@@ -42,7 +42,7 @@ def _attempt(task: Task, log: TextIO) -> None:
     print(f"{_now()} started {task.spec}", file=log)
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: print("warning:", message, file=log)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: print("warning:", message, file=log)
             with build.build("logger", task.spec.config["logger"]).open(
                 task.job, task.folder
             ) as to:

@@ -68,8 +68,8 @@ class Launcher:
         for argument in arguments:
             if argument.lstrip("+~").startswith(("hydra.run", "hydra.sweep", "hydra/sweeper")):
                 raise InputError(
-                    f"{argument} is not used here: output_dir says where runs go, experiment= names "
-                    "a stored sweep, and `pgnn tune` searches"
+                    f"{argument} is not used here: output_dir says where runs go, experiment= "
+                    "names a stored sweep, and `pgnn tune` searches"
                 )
             if argument.endswith("slurm") and not _has_submitit(composer):
                 raise InputError(

@@ -11,15 +11,9 @@ from typing import Any
 
 import psutil
 
+from pgnn.errors import Interrupted
+
 _received: list[int] = []
-
-
-class Interrupted(BaseException):
-    """Not a `KeyboardInterrupt`, which Lightning would swallow."""
-
-    @property
-    def status(self) -> int:
-        return 128 + self.args[0]
 
 
 @contextmanager

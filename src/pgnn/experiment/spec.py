@@ -1,5 +1,6 @@
 """One job's settings, fully resolved, in plain types."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,7 @@ class Spec:
 
 
 def default_data_dir() -> str:
-    return platformdirs.user_cache_dir("pgnn")
+    return os.environ.get("PGNN_DATA_DIR") or platformdirs.user_cache_dir("pgnn")
 
 
 def absolute(path: object) -> str:

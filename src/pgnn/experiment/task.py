@@ -25,7 +25,7 @@ class Task:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"spec": Spec(**stored["spec"]), "job": Job(**stored["job"])})
+        return cls(Spec(**stored["spec"]), Job(**stored["job"]), stored["stale"], stored["memory"])
 
     @property
     def folder(self) -> RunFolder:

@@ -15,9 +15,9 @@ class GIND(GraphModel):
 
         Z ← Z − η ∇(‖G Z‖² / n),   Z ← (1 − α) Z − α Gᵀ N(tanh(G (Z + H / s) Wᵀ)) W
 
-    N divides by the root mean square and scales each channel, and η is `smoothing`. The solver stops
-    at a relative change of `tolerance`, or after `max_steps`. Only the last `gradient_steps` carry a
-    gradient. The logits are Linear(drop(s Z + H)).
+    N divides by the root mean square and scales each channel, and η is `smoothing`. The solver
+    stops at a relative change of `tolerance`, or after `max_steps`. Only the last `gradient_steps`
+    carry a gradient. The logits are Linear(drop(s Z + H)).
     """
 
     def __init__(

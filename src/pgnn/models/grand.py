@@ -54,5 +54,6 @@ class GRAND(GraphModel):
             mixed = graph.derive(name, x, lambda: mix_in_panels(dense(x)))
             h = self.encoder(drop(self.input_norm(mixed), self.rate(self.input_dropout)), relu=True)
         else:  # Nothing stands between two linear maps, so the narrowing one can go first.
+            assert self.encoder.bias is not None
             h = activate(mix(product(x, self.encoder.weight)) + self.encoder.bias)
         return self.decoder(drop(self.hidden_norm(h), self.rate(self.dropout)))

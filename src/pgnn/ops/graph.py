@@ -112,7 +112,7 @@ class Graph:
         return Graph(self.adjacency.with_values(values * (torch.rand_like(values) >= p)))
 
     def derive(self, name: Hashable, x: Features, compute: Callable[[], T]) -> T:
-        """Compute something from this graph and constant features, once while `x` stays the same."""
+        """Compute something from this graph and `x`, once for as long as `x` stays the same."""
         if (x.values if isinstance(x, SparseMatrix) else x).requires_grad:
             return compute()
         version = x._version if isinstance(x, Tensor) and not x.is_inference() else 0

@@ -159,7 +159,7 @@ def cross(lanes: Token, a: Array, b: Array, parts: Array) -> None:
 def blend(lanes: Token, weights: Array, terms: tuple[Array, ...], out: Array) -> None:
     """out = Σ_k weights[:, k] · terms[k]. A `weights` of one row serves for all."""
     for i in prange(len(out)):
-        own = min(np.int64(i), len(weights) - 1)
+        own: Any = min(np.int64(i), len(weights) - 1)
         for c in range(0, out.shape[1], GROUP * len(lanes)):
             row = fill(lanes, 0)
             for k in range(len(terms)):

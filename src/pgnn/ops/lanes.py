@@ -12,9 +12,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+intrinsic: Any = extending.intrinsic  # Callers don't pass the first argument.
 
 GROUP = 16
 NARROW, WIDE = (0,), (0, 0, 0, 0)

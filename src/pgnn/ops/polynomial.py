@@ -49,8 +49,8 @@ def polynomial(
         residual: The weight and the matrix of one more term.
         gain: A positive factor for each row.
     """
-    sandwich = isinstance(operator, Sandwich)
-    matrix, scale = (operator.matrix, operator.scale) if sandwich else (operator, None)
+    matrix = operator.matrix if isinstance(operator, Sandwich) else operator
+    scale = operator.scale if isinstance(operator, Sandwich) else None
     weight, extra = residual or (0.0, None)
     if len(coefficients) < 2:
         raise ValueError("a polynomial needs at least two coefficients")
@@ -147,7 +147,7 @@ class _Polynomial(torch.autograd.Function):
         grad = grad.contiguous()
         inner = activation_gradient(grad, out, plan.relu, plan.mask, gain)
         # ReLU and dropout commute with a positive factor, so this is the gradient of log(gain).
-        log_gain = row_dots((1, grad, out)) if needs_gain or needs_scale else None
+        log_gain: Any = row_dots((1, grad, out)) if needs_gain or needs_scale else None
         d_x = d_scale = None
         if needs_scale:
             scale, x, extra, *partial = kept

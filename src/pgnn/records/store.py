@@ -96,6 +96,11 @@ def scan(path: str | os.PathLike[str]) -> Runs:
     return Runs.of(_walk(root))
 
 
+def read_folders(folders: Iterable[RunFolder]) -> Runs:
+    """Read just these runs, however many others lie beside them."""
+    return Runs.of(entry for folder in folders for entry in _walk(folder.path))
+
+
 def _walk(root: Path) -> Iterator[Entry]:
     unlisted: list[OSError] = []
     for folder, subfolders, files in os.walk(root, onerror=unlisted.append):

@@ -1,6 +1,7 @@
 """All that a model sees of a dataset: its features and its graph, and no labels."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Self
@@ -26,7 +27,7 @@ Nodes = NDArray[np.int64]
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Some or all of a dataset's nodes, in any order. `rows` says where each node went, or is −1."""
+    """Some or all of a dataset's nodes, in any order. `rows` holds each node's row, or −1."""
 
     x: Features
     graph: Graph
@@ -58,7 +59,7 @@ class Inputs:
         if takes_graph(model):
             return model(self.x, self.graph)
         edge_index, edge_weight = self.graph.edges
-        if self.weighted and _takes_weights(type(model)):
+        if self.weighted and _takes_weights(type(model).forward):
             logits = model(self.x, edge_index, edge_weight=edge_weight)
         else:
             logits = model(self.x, edge_index)
@@ -116,8 +117,8 @@ def takes_graph(model: nn.Module) -> bool:
 
 
 @cache
-def _takes_weights(model: type[nn.Module]) -> bool:
-    return "edge_weight" in inspect.signature(model.forward).parameters
+def _takes_weights(forward: Callable[..., Any]) -> bool:
+    return "edge_weight" in inspect.signature(forward).parameters
 
 
 def _features(features: Any, device: torch.device, allow_sparse: bool) -> Features:

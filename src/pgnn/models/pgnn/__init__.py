@@ -1,3 +1,3 @@
 """PGNN, from Feng's "Understanding and Enhancing Graph Neural Networks From the Perspective of
-Partial Differential Equations". `docs/pgnn.md` says which parts are the paper's, and which are ours.
+Partial Differential Equations". `docs/pgnn.md` tells the paper's parts from our reading.
 """

@@ -92,7 +92,7 @@ class Separation(nn.Module):
 
 @cache
 def _sqrt_coefficients(degree: int) -> list[float]:
-    return Chebyshev.interpolate(np.sqrt, degree, domain=[0, 2]).coef.tolist()
+    return [float(c) for c in Chebyshev.interpolate(np.sqrt, degree, domain=[0, 2]).coef]
 
 
 def _square_root(laplacian: SparseMatrix, x: Tensor, degree: int) -> Tensor:

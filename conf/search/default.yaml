@@ -1,0 +1,3 @@
+# For a model that has no space of its own.
+optimizer.lr: {low: 1e-3, high: 5e-2, log: true}
+optimizer.weight_decay: {low: 1e-5, high: 1e-2, log: true}

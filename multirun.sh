@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Run a sweep on all local cores, in a virtual environment that this script makes.
+#
+#   ./multirun.sh                 a short sweep: PGNN and GCN on Cora
+#   ./multirun.sh paper           the whole of Table 1; so too any other name in conf/experiment/
+#   ./multirun.sh KEY=VALUE...    your own sweep
+#   ./multirun.sh setup [EXTRA]   only make the environment
+#
+# PYTHON names the interpreter to make it from, and PGNN_VENV its folder.
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+venv=${PGNN_VENV:-$root/.venv}
+
+setup() {
+    local extras=pinned${1:+,$1} python=${PYTHON:-python3}
+    local stamp=$venv/installed-$extras wanted
+    wanted="$root $(cksum <"$root/pyproject.toml")"
+    [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
+    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+        echo "error: pgnn needs Python 3.11 or later; name one with PYTHON=/path/to/python" >&2
+        exit 2
+    fi
+    echo "Installing pgnn in $venv. This takes a few minutes, once." >&2
+    "$python" -m venv "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --editable "$root[$extras]" >&2
+    echo "$wanted" >"$stamp"
+}
+
+if [[ ${1:-} == setup ]]; then
+    setup "${2:-}"
+    exit
+fi
+setup
+
+if [[ -f $root/conf/experiment/${1:-}.yaml ]]; then
+    set -- "experiment=$1" "${@:2}"
+elif [[ " $* " != *" model="* && " $* " != *" experiment="* ]]; then
+    if [[ " $* " != *" dataset="* ]] && ! "$venv/bin/python" -m pgnn.cli.reachable dataset=cora "$@"; then
+        echo "Cora cannot be had, so this sweep runs on the built-in synthetic graph." >&2
+        set -- dataset=synthetic "$@"
+    fi
+    set -- experiment=quick "$@"
+fi
+[[ " $* " == *" hydra/launcher="* ]] || set -- hydra/launcher=joblib "$@"
+exec "$venv/bin/python" "$root/src/run.py" -m "$@"

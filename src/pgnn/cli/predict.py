@@ -1,0 +1,96 @@
+"""`pgnn predict`: label every node with a saved model."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from omegaconf import OmegaConf
+
+from pgnn.atomic import write_text
+from pgnn.errors import InputError
+from pgnn.experiment.spec import FILE_KEYS
+from pgnn.records.store import Finished, scan
+
+if TYPE_CHECKING:
+    from pgnn.experiment.predict import Prediction
+
+FIRST_COLUMNS = "node", "label", "confidence"
+
+
+def main(argv: Sequence[str]) -> int:
+    args = _parser().parse_intermixed_args(argv)
+    changes, runs = _changes(args.overrides), _runs(args.folder, args.model, args.dataset)
+    inputs = [s.get(key) for s in (changes, runs[0].record.config["dataset"]) for key in FILE_KEYS]
+    if args.out.is_dir() or args.out.resolve() in {Path(str(f)).resolve() for f in inputs if f}:
+        raise InputError(f"--out is {args.out}, a folder or an input file; name a new file")
+
+    from pgnn.experiment.predict import best_configuration, predict_with, validation_mean
+
+    chosen = best_configuration(runs)
+    prediction, record = predict_with(chosen, changes), chosen[0].record
+    write_text(args.out, _to_csv(prediction))
+    if prediction.dataset.fingerprint[:16] != record.data_hash:
+        print("This is not the graph that was trained on.", file=sys.stderr)
+        print(*prediction.dataset.notes, sep="\n", file=sys.stderr)
+    used = f"seed {record.seed}" if len(chosen) == 1 else f"the mean of {len(chosen)} runs"
+    print(
+        f"Wrote {prediction.dataset.num_nodes:,} nodes to {args.out}, from {record.model}, {used} "
+        f"(val_{record.metric} {100 * validation_mean(chosen):.1f})."
+    )
+    return 0
+
+
+def _runs(folder: Path, model: str | None, dataset: str | None) -> list[Finished]:
+    found = scan(folder)
+    for damage in found.damaged:
+        print(f"warning: {damage}", file=sys.stderr)
+    runs = [
+        run
+        for run in found.finished
+        if model in (None, run.record.model) and dataset in (None, run.record.dataset)
+    ]
+    if not runs:
+        raise InputError(f"{folder} has no such finished run; `pgnn table {folder}` lists its runs")
+    return runs
+
+
+def _changes(overrides: Sequence[str]) -> dict[str, Any]:
+    for argument in overrides:
+        if not (argument.startswith("dataset.") and "=" in argument):
+            raise InputError(
+                f"cannot use {argument}; only dataset.KEY=VALUE may differ from the run"
+            )
+    changes: Any = OmegaConf.to_container(OmegaConf.from_dotlist(list(overrides)))
+    return changes.get("dataset", {})
+
+
+def _to_csv(prediction: "Prediction") -> str:
+    import pandas as pd
+
+    from pgnn.analysis.csv_files import to_csv
+
+    classes, dataset = prediction.classes, prediction.dataset
+    columns = [f"{name} (class)" if name in FIRST_COLUMNS else name for name in classes]
+    table = pd.DataFrame(prediction.probabilities.numpy().round(6), columns=columns)
+    confidence, winners = prediction.probabilities.max(dim=1)
+    table.insert(0, "node", dataset.node_ids or range(dataset.num_nodes))
+    table.insert(1, "label", [classes[winner] for winner in winners.tolist()])
+    table.insert(2, "confidence", confidence.numpy().round(6))
+    return to_csv(table)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pgnn predict",
+        description="Write every node's predicted class and probabilities to a CSV file. Given a "
+        "sweep's folder, it averages the runs of the configuration that is best on validation.",
+    )
+    add = parser.add_argument
+    add("folder", type=Path, metavar="RUN_DIR", help="the folder of one run, or of a sweep")
+    add("overrides", nargs="*", metavar="dataset.KEY=VALUE", help="a newer version of the graph")
+    add("--out", type=Path, required=True, metavar="FILE", help="the CSV file to write")
+    add("--model", help="choose only among this model's runs")
+    add("--dataset", help="choose only among the runs on this dataset")
+    return parser

@@ -1,0 +1,17 @@
+"""For multirun.sh: exit with 0 if the dataset that the arguments name can be had."""
+
+import sys
+
+from hydra.utils import instantiate
+
+from pgnn.datasets import DataUnavailable
+from pgnn.experiment.composer import Composer
+
+if __name__ == "__main__":
+    arguments = [a for a in sys.argv[1:] if a.startswith(("dataset=", "data_dir="))]
+    settings = Composer().compose(arguments).config["dataset"]
+    del settings["metric"], settings["scale"]
+    try:
+        instantiate(settings).read(None)
+    except DataUnavailable as error:
+        sys.exit(str(error))

@@ -1,0 +1,86 @@
+"""`pgnn tune`: search settings on validation data, and write a recipe."""
+
+import argparse
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pgnn.errors import InputError
+from pgnn.experiment.composer import Composer
+from pgnn.experiment.progress import progress_line
+from pgnn.experiment.signals import interruptible
+from pgnn.limits import COUNT, POSITIVE, optional, require
+
+DEFAULTS: dict[str, Any] = {"trials": 50, "seeds": 3, "workers": 1, "minutes": None, "space": None}
+HELP = """\
+settings of the search:
+  trials=50      how many trials there are to be in all; run again with more to go on
+  seeds=3        each trial's score is the mean over so many seeds
+  workers=1      trials that run side by side
+  minutes=null   start no trial after this long
+  space=FILE     a search space, in place of conf/search/MODEL.yaml
+
+Every other KEY=VALUE is as for `pgnn run`, and is kept out of the search. For example:
+  pgnn tune model=gcn dataset=cora trials=30 model.num_layers=2"""
+
+
+def main(argv: Sequence[str]) -> int:
+    args = _parser().parse_intermixed_args(argv)
+    composer = Composer(args.config_dir)
+    options, fixed = dict(DEFAULTS), {}
+    for argument in args.overrides:
+        override = composer.parse(argument)
+        if override.key_or_group in options:
+            options[override.key_or_group] = override.value()
+        elif override.key_or_group == "seed" or override.is_hydra_override():
+            raise InputError(f"a search takes no {argument}; use seeds=N and workers=N")
+        elif override.is_sweep_override():
+            raise InputError(f"{argument} has several values; put those in a space=FILE")
+        else:
+            fixed[override.key_or_group] = argument
+    for name in ("trials", "seeds", "workers"):
+        require(name, options[name], COUNT)
+    require("minutes", options["minutes"], optional(POSITIVE))
+    start, file = composer.compose(list(fixed.values())), options.pop("space")
+
+    with interruptible():
+        from pgnn.experiment.search import Budget, Search  # These import Optuna and torch.
+        from pgnn.experiment.space import find_space
+
+        space = find_space(composer, start, file and Path(str(file)), fixed)
+        search = Search(composer, start, space, Budget(**options))
+        summary = _run_with_progress(search, options["trials"])
+    own = ["--config-dir", args.config_dir] if args.config_dir else []
+    print(
+        f"Best {summary['metric']} of {summary['trials']} trials: {summary['score']} "
+        f"(the starting settings had {summary['start_score']}). Wrote {search.recipe}. Use it with:"
+    )
+    arguments = [argument for key, argument in fixed.items() if key != "recipe"]
+    print(" ", shlex.join(["pgnn", "run", *own, *arguments, "recipe=tuned"]))
+    return 0
+
+
+def _run_with_progress(search: Any, trials: int) -> dict[str, Any]:
+    with progress_line(trials, 0, "trials") as line:
+
+        def show(done: int, best: float | None) -> None:
+            if best is not None:
+                line.set_postfix_str(f"best {100 * best:.2f}", refresh=False)
+            if done > line.n + 1:  # Earlier calls did these, so they say nothing of the pace.
+                line.initial = line.n = done
+            line.update(done - line.n)
+
+        return search.run(show)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pgnn tune",
+        description="Search settings on validation data, and write a recipe.",
+        epilog=HELP,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+    parser.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own configs")
+    return parser

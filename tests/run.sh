@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Make the virtual environment if need be, and run the tests. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+./multirun.sh setup dev
+exec "${PGNN_VENV:-.venv}/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile "$@"
