@@ -15,6 +15,7 @@ model:
   t: 0.002
   laplacian: normalised  # normalised or combinatorial
   use_b: true
+  z_radius: 0.5  # the largest norm of Z; 1 is the edge of where B is real
   b_rank: null  # null keeps B exact
   sqrt_degree: 6
   dropout: 0.5

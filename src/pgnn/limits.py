@@ -77,6 +77,7 @@ MODEL_LIMITS = {
     "value_dropout": RATE,
     "w0": one_of("restart", "state"),
     "weight_form": one_of("full", "diagonal", "fixed"),
+    "z_radius": SHARE,
 }
 
 

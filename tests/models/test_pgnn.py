@@ -30,7 +30,7 @@ def of_matrix(function, matrix):
     return vectors * function(values.clamp(min=0)) @ vectors.T
 
 
-def printed_b(laplacian, lam, x, degree):
+def printed_b(laplacian, lam, x, degree, radius=0.5):
     """B = Λ⁻¹ √(I − √L Λ X Xᵀ Λᵀ √L), as an N×N matrix. Degree None takes the exact √L."""
     with torch.no_grad():
         fitted = np.polynomial.Chebyshev.interpolate(np.sqrt, degree or 1, domain=[0, 2])
@@ -38,7 +38,7 @@ def printed_b(laplacian, lam, x, degree):
             lambda v: torch.tensor(fitted(v.numpy())) if degree else v.sqrt(), laplacian
         )
         z = root @ lam @ x
-        z = z / torch.linalg.matrix_norm(z, 2).clamp(min=1)
+        z = z / (torch.linalg.matrix_norm(z, 2) / radius).clamp(min=1)
         sine = of_matrix(torch.sqrt, EYE - z @ z.T)
     return lam.inverse() @ sine
 
@@ -57,7 +57,8 @@ def oracle(separation, step, x, x_0, laplacian=LAPLACIAN, exact_root=False):
     if separation.weight is not None:
         score = score + x_0 @ separation.weight.double()[:, 0]
     lam = torch.diag(separation.lambda_init * separation.lambda_range ** score.tanh())
-    b = printed_b(laplacian, lam, x_0, None if exact_root else separation.sqrt_degree)
+    degree = None if exact_root else separation.sqrt_degree
+    b = printed_b(laplacian, lam, x_0, degree, separation.z_radius)
     theta, alpha = step.theta.double(), step.alpha
     w = (theta if theta.dim() == 2 else theta.diag()) - step.c * torch.eye(len(theta)).double()
     w_0 = x + alpha / (1 - alpha) * x_0
@@ -71,7 +72,7 @@ def oracle(separation, step, x, x_0, laplacian=LAPLACIAN, exact_root=False):
     "settings",
     [
         {},
-        {"order": 1, "alpha": 0.6},
+        {"order": 1, "alpha": 0.6, "z_radius": 1.0},
         {"order": 4, "lambda_init": 0.9, "lambda_range": 2.0},
         {"lambda_form": "scalar", "weight_form": "diagonal"},
         {"lambda_form": "fixed", "weight_form": "fixed", "use_b": False},

@@ -13,5 +13,6 @@ optimizer:
     layers: {lr: 3e-5}
 selection:
   keep: metric
-  stop: either
-  patience: 100
+  stop: never
+trainer:
+  max_epochs: 2000

@@ -42,6 +42,7 @@ class Separation(nn.Module):
         t: The time in e^(−Λ²t).
         laplacian: `normalised` is I − Â, and `combinatorial` is D − A over the largest degree.
         use_b: Whether B is kept.
+        z_radius: Z is scaled down until its spectral norm is at most this. B is real up to 1.
         b_rank: Keep only this many leading directions of Z in B. None keeps B exact.
         sqrt_degree: The degree of the Chebyshev polynomial that stands for √L.
     """
@@ -56,6 +57,7 @@ class Separation(nn.Module):
         t: float = 0.002,
         laplacian: str = "normalised",
         use_b: bool = True,
+        z_radius: float = 0.5,
         b_rank: int | None = None,
         sqrt_degree: int = 6,
     ) -> None:
@@ -63,7 +65,8 @@ class Separation(nn.Module):
         check_arguments(locals())
         self.lambda_init, self.lambda_range, self.t = lambda_init, lambda_range, t
         self.laplacian = laplacian
-        self.use_b, self.b_rank, self.sqrt_degree = use_b, b_rank, sqrt_degree
+        self.use_b, self.z_radius = use_b, z_radius
+        self.b_rank, self.sqrt_degree = b_rank, sqrt_degree
         self.weight = nn.Parameter(torch.zeros(channels, 1)) if lambda_form == "node" else None
         self.bias = nn.Parameter(torch.zeros(1), requires_grad=lambda_form != "fixed")
 
@@ -81,11 +84,11 @@ class Separation(nn.Module):
 
     @torch.no_grad()
     def _basis(self, laplacian: SparseMatrix, lam: Tensor, x: Tensor) -> Tensor:
-        """√(I − ZZᵀ) = I − Z (I + √(I − ZᵀZ))⁻¹ Zᵀ, with Z = √L Λ X scaled into the unit ball."""
+        """√(I − ZZᵀ) = I − Z (I + √(I − ZᵀZ))⁻¹ Zᵀ, with Z = √L Λ X scaled into its ball."""
         z = _square_root(laplacian, lam[:, None] * x, self.sqrt_degree)
         # A diverged run is reported by its loss, not by the eigensolver.
         squares, directions = torch.linalg.eigh((z.T @ z).double().nan_to_num(0, 0, 0))
-        shrink = squares[-1].clamp(min=1)
+        shrink = (squares[-1] / self.z_radius**2).clamp(min=1)
         weights = (shrink * (1 + (1 - squares / shrink).clamp(min=0).sqrt())).rsqrt()
         return product(z, (directions * weights)[:, -(self.b_rank or len(squares)) :].to(z.dtype))
 

@@ -38,6 +38,7 @@ class PGNN(GraphModel):
         t: float = 0.002,
         laplacian: str = "normalised",
         use_b: bool = True,
+        z_radius: float = 0.5,
         b_rank: int | None = None,
         sqrt_degree: int = 6,
         dropout: float = 0.5,
@@ -58,6 +59,7 @@ class PGNN(GraphModel):
             t=t,
             laplacian=laplacian,
             use_b=use_b,
+            z_radius=z_radius,
             b_rank=b_rank,
             sqrt_degree=sqrt_degree,
         )
