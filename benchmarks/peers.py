@@ -1,6 +1,5 @@
 """The same recipes from stock PyG layers in a plain loop, as one would write them without pgnn."""
 
-import time
 from itertools import pairwise
 
 import torch
@@ -9,6 +8,8 @@ from torch.nn.functional import cross_entropy, dropout, elu
 from torch_geometric.nn import APPNP, ChebConv, GATConv, GCN2Conv, GCNConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import add_self_loops, to_torch_csr_tensor
+
+from pgnn.experiment.build import load_dataset
 
 
 class Stack(nn.Module):
@@ -83,10 +84,12 @@ def prepare(name, edge_index, nodes, csr):
     return (to_torch_csr_tensor(*graph, size=nodes),) if csr else graph
 
 
-def epoch_ends(name, config, dataset, split, *, csr, input_dropout):
-    """Train for ever, and yield the time after each step and its validation pass."""
-    features = dataset.features
-    x = torch.tensor(features.toarray() if hasattr(features, "toarray") else features)
+def train_for_ever(spec, tick, *, csr, input_dropout=True):
+    """Call `tick` after each step and its validation pass."""
+    name, config, dataset = spec.model, spec.config, load_dataset(spec.config["dataset"])
+    torch.set_num_threads(config["threads"])
+    (split,) = dataset.splits
+    x = torch.from_numpy(dataset.features.toarray())
     y, train, val = map(torch.tensor, (dataset.labels, split.train, split.val))
     graph = prepare(name, torch.tensor(dataset.edges), len(x), csr)
     model = build(name, config["model"], x.shape[1], len(dataset.classes), input_dropout)
@@ -98,4 +101,22 @@ def epoch_ends(name, config, dataset, split, *, csr, input_dropout):
         with torch.no_grad():
             logits = model.eval()(x, *graph)[val]
             cross_entropy(logits, y[val]).item(), (logits.argmax(1) == y[val]).sum().item()
-        yield time.perf_counter()
+        tick()
+
+
+def dense_products_for_ever(spec, tick):
+    """Only the matrix products that no sparse trick removes, by `torch.mm`: the floor."""
+    s, dataset = spec.config["model"], load_dataset(spec.config["dataset"])
+    torch.set_num_threads(spec.config["threads"])
+    width = s["hidden_channels"] * s.get("heads", 1)
+    outputs = len(dataset.classes) * (s["order"] + 1 if spec.model == "cheb" else 1)
+    # A weight is used in training, in validation, and twice in the backward pass. B adds six uses.
+    uses = {"gcnii": 4, "pgnn": 10}.get(spec.model, 0) * s["num_layers"]
+    h, out = torch.randn(2, dataset.num_nodes, width)
+    square, last = torch.randn(width, width), torch.randn(width, outputs * s.get("output_heads", 1))
+    while True:
+        for _ in range(uses):
+            torch.mm(h, square, out=out)
+        for _ in range(4):
+            torch.mm(last.T, h.T)
+        tick()

@@ -18,7 +18,9 @@ def to_csv(frame: pd.DataFrame) -> str:
     """Format a table, so that a user's text stays text in a spreadsheet."""
     text = frame.select_dtypes(include="str")
     guarded = {name: text[name].str.replace(f"^{_FORMULA}", r"'\1", regex=True) for name in text}
-    return frame.assign(**guarded).to_csv(index=False, lineterminator="\n", float_format="%.10g")
+    names = frame.columns.str.replace(f"^{_FORMULA}", r"'\1", regex=True)
+    safe = frame.assign(**guarded).set_axis(names, axis="columns")
+    return safe.to_csv(index=False, lineterminator="\n", float_format="%.10g")
 
 
 def read_per_run(path: Path) -> pd.DataFrame:

@@ -1,0 +1,107 @@
+"""Time several training loops against each other.
+
+Each runs in its own process, so that its memory is its own. They take turns in short bursts, so
+that a machine whose speed drifts treats them all alike.
+"""
+
+import multiprocessing
+import os
+import resource
+import tempfile
+import time
+from contextlib import contextmanager, redirect_stderr
+from dataclasses import dataclass
+from statistics import median
+
+import psutil
+
+from pgnn.cli import main
+from pgnn.records.wandb_logger import WandbLogger
+
+BURST_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The median epoch, and the peak memory above that of the imports."""
+
+    ms: float
+    megabytes: float
+
+
+class Over(BaseException):
+    pass
+
+
+class Clock:
+    """A loop calls `tick` after each epoch, which waits here while it is another's turn."""
+
+    current = None
+
+    def __init__(self, pipe):
+        self.pipe, self.seconds, self.last = pipe, [], time.perf_counter()
+
+    def tick(self):
+        self.seconds.append(time.perf_counter() - self.last)
+        if sum(self.seconds) >= BURST_SECONDS:
+            self.pipe.send(self.seconds)
+            self.seconds = []
+            if not self.pipe.recv():
+                raise Over
+        self.last = time.perf_counter()
+
+
+class TimedLogger(WandbLogger):
+    @contextmanager
+    def open(self, job, folder):
+        with super().open(job, folder) as log:
+            to_wandb = log.epoch
+            log.epoch = lambda row: (to_wandb(row), Clock.current.tick())
+            yield log
+
+
+def product(*overrides):
+    """The loop of the real command, with W&B offline."""
+
+    def loop(tick):
+        forever = "trainer.max_epochs=1000000", "selection.stop=never", "trainer=cpu"
+        logger = "logger._target_=contest.TimedLogger", "logger.mode=offline"
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as messages:
+            with redirect_stderr(messages):
+                main(["run", *overrides, *forever, *logger, f"output_dir={folder}"])
+            messages.seek(0)
+            raise RuntimeError(messages.read())
+
+    return loop
+
+
+def _enter(loop, pipe):
+    start = psutil.Process().memory_info().rss
+    pipe.recv()
+    Clock.current = Clock(pipe)
+    try:
+        loop(Clock.current.tick)
+    except Over:
+        unit = 1 if os.uname().sysname == "Darwin" else 1024
+        pipe.send((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit - start) / 1e6)
+
+
+def contest(loops, rounds=5, warm_up=2):
+    """Give each of the named loops a `Timing`. Its first bursts are not counted."""
+    context, pipes, processes = multiprocessing.get_context("fork"), {}, []
+    for name, loop in loops.items():
+        pipes[name], theirs = context.Pipe()
+        processes.append(context.Process(target=_enter, args=(loop, theirs), daemon=True))
+        processes[-1].start()
+        theirs.close()
+    seconds = {name: [] for name in loops}
+    for turn in range(warm_up + rounds):
+        for name, pipe in pipes.items():
+            pipe.send(True)
+            seconds[name] += pipe.recv() * (turn >= warm_up)
+    timings = {}
+    for (name, pipe), process in zip(pipes.items(), processes, strict=True):
+        pipe.send(False)
+        timings[name] = Timing(1e3 * median(seconds[name]), pipe.recv())
+        process.join()
+    return timings

@@ -1,0 +1,2 @@
+_target_: own_models.Trapped
+nfeat: ${data.num_features}

@@ -1,0 +1,83 @@
+import os
+import shlex
+import signal
+from pathlib import Path
+
+import optuna
+import pytest
+import yaml
+
+from pgnn.experiment.composer import Composer
+from pgnn.experiment.search import validation_score
+from pgnn.experiment.space import extremes, find_space
+from pgnn.training.data import SplitData
+from tests.commands.shell import OWN, QUICK, TINY, finish, records, start, wait_until
+
+RECIPE = Path("outputs/tuned/gcn/synthetic.yaml")
+
+
+def trials():
+    (store,) = Path("outputs/tuned").rglob("*.db")
+    return optuna.load_study(study_name="pgnn", storage=f"sqlite:///{store}").trials
+
+
+def test_a_search_prunes_resumes_and_writes_a_recipe_that_gives_its_score(pgnn):
+    search = "tune", "model=gcn", *QUICK, "model.num_layers=2", "seeds=2"
+    pgnn(*search, "trials=4", "workers=2")
+    first = [trial.params for trial in trials()]
+    advice = pgnn(*search, "trials=12").stdout.splitlines()[-1]
+    assert [trial.params for trial in trials()][:4] == first and len(trials()) == 12
+    assert not any("model.num_layers" in trial.params for trial in trials())
+    summary = yaml.safe_load(RECIPE.read_text())["search"]
+    assert summary["trials"] == 12 and summary["pruned"] > 0 and min(summary["seeds"]) > 10**9
+    assert summary["score"] >= summary["start_score"] and not records()
+
+    pgnn(*shlex.split(advice)[1:], "-m", "seed={},{}".format(*summary["seeds"]))
+    assert {record.recipe for record in records()} == {"tuned"}
+    scores = [100 * record.metrics["val_acc"] for record in records()]
+    assert sum(scores) / 2 == pytest.approx(summary["score"], abs=0.01)
+    pgnn("run", "model=gcn", *QUICK)
+    assert "tuned" in (table := pgnn("table").stdout) and "none" in table
+
+
+def test_a_trial_never_opens_the_test_set(monkeypatch):
+    monkeypatch.delattr(SplitData, "test_dataloader")
+    assert 0 < validation_score(Composer().compose(QUICK), os.getpid()) < 1
+    assert validation_score(Composer().compose([*QUICK, "optimizer.lr=1e30"]), os.getpid()) is None
+
+
+def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn):
+    search = "tune", *OWN, "model=trapped", *QUICK, "seeds=1"
+    process = start(*search, TRAP="hang@*")
+    wait_until(Path("hanging").exists)
+    process.send_signal(signal.SIGTERM)
+    assert finish(process).returncode == 128 + signal.SIGTERM
+    assert "of 1 trials" in pgnn(*search, "trials=1000", "minutes=0.005").stdout
+    assert trials()[-1].user_attrs["start"]
+
+
+@pytest.mark.parametrize("model", Composer().options("model"))
+def test_every_model_has_a_space_whose_ends_are_valid(model):
+    composer, arguments = Composer(), [f"model={model}", *TINY]
+    assert model in composer.options("search")
+    for key, distribution in find_space(composer, composer.compose(arguments), None, []).items():
+        for value in extremes(distribution):
+            composer.compose([*arguments, f"{key}={value}"])
+
+
+@pytest.mark.parametrize(
+    ("argument", "space", "message"),
+    [
+        ("trials=0", "", "trials is 0"),
+        ("seed=1", "", "use seeds=N"),
+        ("model.dropout=0.1,0.2", "", "several values"),
+        ("space=s.yaml", "model.dropout: {low: 0.5, high: 1.5}", "model.dropout is 1.5"),
+        ("space=s.yaml", "model.dropout: 0.5", "a list of choices"),
+        ("space=s.yaml", "split.index: [0, 1]", "cannot be searched"),
+        ("space=nowhere.yaml", "", "cannot read"),
+    ],
+)
+def test_bad_input(pgnn, argument, space, message):
+    Path("s.yaml").write_text(space)
+    assert message in pgnn("tune", "model=gcn", *QUICK, argument, status=2).stderr
+    assert not Path("outputs").exists()
