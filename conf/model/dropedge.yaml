@@ -9,6 +9,7 @@ model:
   bias: true
   operator: symmetric
   self_weight: false
+  init: fan_out
 
 augment:
   drop_edge: 0.5

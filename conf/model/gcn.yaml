@@ -7,3 +7,4 @@ input_dropout: null  # null follows dropout
 bias: true
 operator: symmetric
 self_weight: false
+init: glorot

@@ -53,6 +53,7 @@ MODEL_LIMITS = {
     "heads": COUNT,
     "hidden_channels": COUNT,
     "hops": COUNT,
+    "init": one_of("glorot", "fan_out"),
     "input_dropout": optional(RATE),
     "lambda_form": one_of("node", "scalar", "fixed"),
     "lambda_init": POSITIVE,

@@ -65,7 +65,7 @@ def test_dgi(x):
     model = made(models.DGI, hidden_channels=5)
     torch.manual_seed(1)
     real, fake = (
-        prelu(affine(model.encoder, A_HAT @ rows), model.activation.weight)
+        prelu(affine(model.encoder, A_HAT @ rows), model.slope)
         for rows in (x, x[torch.randperm(N)])
     )
     scores = torch.cat([real, fake]) @ model.critic @ real.mean(0).sigmoid() + model.critic_bias

@@ -63,6 +63,13 @@ def glorot_uniform(*shape: int) -> nn.Parameter:
     return uniform((6 / (shape[-2] + shape[-1])) ** 0.5, *shape)
 
 
+def init_by_fan_out(module: nn.Module) -> None:
+    """Start weights and biases in ±1 / √(outputs), as the DropEdge authors do."""
+    for parameter in module.parameters():
+        bound = parameter.shape[-1] ** -0.5
+        nn.init.uniform_(parameter, -bound, bound)
+
+
 def widths(in_channels: int, hidden: int, out_channels: int, layers: int) -> list[tuple[int, int]]:
     """The input and output width of each layer of a plain stack."""
     sizes = [hidden] * (layers - 1)

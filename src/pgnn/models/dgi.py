@@ -3,8 +3,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pgnn.limits import check_arguments
-from pgnn.models.base import GraphModel, Linear, glorot_uniform
-from pgnn.ops import Features, Graph, product
+from pgnn.models.base import GraphModel, Linear, uniform
+from pgnn.ops import Features, Graph, activate, blend, product
 
 
 class DGI(GraphModel):
@@ -17,8 +17,10 @@ class DGI(GraphModel):
         super().__init__()
         check_arguments(locals())
         self.encoder = Linear(in_channels, hidden_channels, glorot=True)
-        self.activation = nn.PReLU()
-        self.critic = glorot_uniform(hidden_channels, hidden_channels)
+        self.slope = nn.Parameter(torch.tensor(0.25))
+        # Glorot's bound for a bilinear form, which has channels² inputs.
+        bound = (6 / (hidden_channels**2 + hidden_channels)) ** 0.5
+        self.critic = uniform(bound, hidden_channels, hidden_channels)
         self.critic_bias = nn.Parameter(torch.zeros(1))
         self.probe = Linear(hidden_channels, out_channels, glorot=True)
 
@@ -38,4 +40,5 @@ class DGI(GraphModel):
         return -functional.logsigmoid(torch.cat([scores[0], -scores[1]])).mean()
 
     def _spread(self, z: Tensor, graph: Graph) -> Tensor:
-        return self.activation(product(graph.normalised, z, self.encoder.bias))
+        h, slope = product(graph.normalised, z, self.encoder.bias), self.slope.expand(len(z))
+        return blend((slope, h), (1 - slope, activate(h)))  # PReLU, with a quicker gradient.

@@ -1,7 +1,7 @@
 from torch import Tensor, nn
 
 from pgnn.limits import check_arguments
-from pgnn.models.base import GraphModel, glorot_uniform, or_else, uniform, widths
+from pgnn.models.base import GraphModel, glorot_uniform, init_by_fan_out, or_else, uniform, widths
 from pgnn.ops import Features, Graph, activate, drop, product
 
 
@@ -44,6 +44,7 @@ class GCN(GraphModel):
         bias: bool = True,
         operator: str = "symmetric",
         self_weight: bool = False,
+        init: str = "glorot",
     ) -> None:
         super().__init__()
         check_arguments(locals())
@@ -53,6 +54,8 @@ class GCN(GraphModel):
             GraphConvolution(*shape, bias, operator, self_weight)
             for shape in widths(in_channels, hidden_channels, out_channels, num_layers)
         )
+        if init == "fan_out":
+            init_by_fan_out(self)
 
     def logits(self, x: Features, graph: Graph) -> Tensor:
         *hidden, last = self.layers

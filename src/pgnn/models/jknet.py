@@ -2,7 +2,7 @@ import torch
 from torch import Tensor, nn
 
 from pgnn.limits import check_arguments, require, whole
-from pgnn.models.base import GraphModel
+from pgnn.models.base import GraphModel, init_by_fan_out
 from pgnn.models.gcn import GraphConvolution
 from pgnn.ops import Features, Graph, drop
 
@@ -37,9 +37,7 @@ class JKNet(GraphModel):
         self.layers = nn.ModuleList(
             GraphConvolution(*shape, True, operator, self_weight) for shape in shapes
         )
-        for parameter in self.parameters():
-            bound = parameter.shape[-1] ** -0.5
-            nn.init.uniform_(parameter, -bound, bound)
+        init_by_fan_out(self)
 
     def logits(self, x: Features, graph: Graph) -> Tensor:
         *hidden, last = self.layers
