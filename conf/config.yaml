@@ -11,7 +11,7 @@ defaults:
 seed: 0
 recipe: auto  # auto, published, tuned, preset, none, or a file
 
-trainer:  # Any other argument of Lightning's Trainer can be added with +trainer.KEY=VALUE.
+trainer:
   max_epochs: 1000
   min_epochs: 0
 

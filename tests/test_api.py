@@ -14,17 +14,17 @@ def data():
     part = torch.arange(34) % 3
     y = torch.where(torch.arange(34) == 33, -1, 10 * club.y + 3)
     masks = {"train_mask": part == 0, "val_mask": part == 1, "test_mask": part == 2}
-    return Data(x=club.x, edge_index=club.edge_index, y=y, **masks)
+    return Data(x=3 * club.x, edge_index=club.edge_index, y=y, **masks)
 
 
 def test_a_result_speaks_of_the_callers_own_nodes_and_labels(data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = pgnn.train(data, overrides=[*SHORT, "dataset.scale=none"])
+    result = pgnn.train(data, overrides=[*SHORT])
     assert result.classes.tolist() == [3, 13, 23, 33] and len(result.history) == 30
     hits = (result.predictions == data.y)[data.test_mask]
     assert hits.double().mean() == result.metrics["test_acc"] > 0.6
     torch.testing.assert_close(
-        result.model(data.x, data.edge_index).softmax(1), result.probabilities
+        result.model(result.data.x, result.data.edge_index).softmax(1), result.probabilities
     )
     assert not list(tmp_path.iterdir())
 

@@ -1,7 +1,8 @@
 """Train on a PyG graph from Python. Nothing is written or logged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ from torch_geometric.data import Data
 from pgnn import datasets
 from pgnn.experiment.composer import Composer
 from pgnn.experiment.trial import Trial
+from pgnn.training.inputs import InputSource
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Result:
         probabilities: `[nodes, classes]`, with the columns in the order of `classes`.
         classes: The values that occur in `y`.
         history: One row an epoch.
-        model: In evaluation mode, on the CPU. It expects features scaled as `dataset.scale` says.
+        model: In evaluation mode, on the CPU.
+        data: The graph as `model` was given it, with scaled features and undirected edges.
     """
 
     metrics: dict[str, float]
@@ -33,6 +36,13 @@ class Result:
     classes: Tensor
     history: pd.DataFrame
     model: nn.Module
+    _dataset: datasets.Dataset = field(repr=False)
+
+    @cached_property
+    def data(self) -> Data:
+        inputs = InputSource(self._dataset, torch.device("cpu"), fast=False).whole()
+        edge_index, edge_weight = inputs.graph.edges
+        return Data(inputs.x, edge_index, edge_weight=edge_weight if inputs.weighted else None)
 
 
 def train(
@@ -64,4 +74,5 @@ def train(
         metrics = fit.metrics | trial.test(fit)
     logits, classes = fit.logits.cpu(), torch.tensor([int(name) for name in dataset.classes])
     predictions, history = classes[logits.argmax(dim=1)], pd.DataFrame(fit.history)
-    return Result(metrics, predictions, logits.softmax(dim=1), classes, history, trial.model.cpu())
+    network = trial.model.cpu()
+    return Result(metrics, predictions, logits.softmax(dim=1), classes, history, network, dataset)

@@ -32,11 +32,11 @@ def finish(process):
     return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
 
-def wait_until(condition, seconds=200):
+def wait_until(condition, seconds=200, pause=0.05):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 def records(folder="outputs"):

@@ -98,6 +98,24 @@ def test_the_command_line_beats_the_recipe_which_beats_the_model(pgnn):
     assert "views" not in settings(pgnn, "model=grand", "objective=supervised")["objective"]
 
 
+def test_a_typed_minimum_of_epochs_beats_the_recipes_maximum(pgnn):
+    assert settings(pgnn, "model=gcn", "trainer.min_epochs=300")["trainer"]["max_epochs"] == 300
+
+
+def test_a_changed_recipe_says_so_and_is_not_set_against_the_published_figure(pgnn):
+    as_cora = "run", "model=sgc", *TINY, "+dataset.name=cora", "logger=none"
+    pgnn(*as_cora, "model.hops=2", "output_dir=same")
+    pgnn(*as_cora, "model.hops=1", "output_dir=changed")
+    same, changed = (pgnn("table", name, "--published").stdout for name in ("same", "changed"))
+    assert "hops" not in same and "81.0 ± 0.0" in same
+    assert "sgc model.hops=1" in changed and "81.0 ± 0.0" not in changed
+
+
+def test_a_seed_does_not_carry_over_to_a_job_that_names_none():
+    composer = Composer()
+    assert [composer.compose(line).config["seed"] for line in (["seed=5"], [])] == [5, 0]
+
+
 @pytest.mark.parametrize("name", Composer().options("experiment"))
 def test_shipped_experiments_compose_and_yield_to_the_command_line(name):
     specs = Composer().sweep([f"experiment={name}", "seed=7", "dataset=synthetic", "split.index=0"])
@@ -116,12 +134,12 @@ def test_scrambling_the_test_labels_changes_no_weight(pgnn, monkeypatch, method)
     pgnn("run", method, *QUICK, "output_dir=real")
     dataset = build.load_dataset(Composer().compose(QUICK).config["dataset"])
     labels, test = dataset.labels.copy(), dataset.splits[0].test
-    labels[test] = np.random.default_rng(0).integers(7, size=len(test))
+    labels[test] = np.random.default_rng(0).integers(3, size=len(test))
     scrambled = replace(dataset, labels=labels)
     monkeypatch.setattr(build, "load_dataset", lambda _: scrambled)
     pgnn("run", method, *QUICK, "output_dir=scrambled")
     torch.testing.assert_close(weights("scrambled"), weights("real"), rtol=0, atol=0)
-    assert records("scrambled")[0].metrics["test_acc"] != records("real")[0].metrics["test_acc"]
+    assert records("scrambled")[0].metrics != records("real")[0].metrics
 
 
 @pytest.mark.parametrize(("keep", "column"), [("loss", "val_loss"), ("metric", "val_macro_f1")])
@@ -201,7 +219,11 @@ def test_every_model_gets_the_same_splits_and_kinds_of_split_stay_apart(pgnn):
         ("gcn", "KEY=VALUE"),
         ("optimizer.groups.layers.match=conv", "matches no parameter"),
         ("+optimizer.groups.layers.decay=1", "not an optimiser setting"),
-        ("+trainer.epochs=1", "cannot build the trainer"),
+        ("+trainer.check_val_every_n_epoch=5", "no setting trainer.check_val"),
+        ("+trainer.gradient_clip_val=big", "cannot build the trainer"),
+        ("trainer.min_epochs=6", "above trainer.max_epochs"),
+        ("+optimizer.eps=inf", "finite"),
+        ("-m model=pgnn,gcn model.alpha=0.2", "model=gcn has no setting model.alpha"),
         ("model._target_=nowhere.Net", "cannot be imported"),
         ("dataset.metric=roc_auc", "needs 2 classes"),
         ("model.hidden_channels=900000000", "GB of memory"),

@@ -60,7 +60,7 @@ def cluster(monkeypatch):
         try:
             wait_until(Path(folder, "munge").exists, seconds=20)
             daemons += [subprocess.Popen([name, "-D"]) for name in ("slurmctld", "slurmd")]
-            wait_until(lambda: slurm("sinfo", "-ho", "%t") == "idle", seconds=60)
+            wait_until(lambda: slurm("sinfo", "-ho", "%t") == "idle", seconds=60, pause=0.5)
             yield
         finally:
             for daemon in reversed(daemons):
@@ -74,17 +74,16 @@ def test_an_array_keeps_to_its_cap_and_a_requeued_job_resumes(pgnn, cluster):
     process = start(*sweep, *launcher, TRAP="hang@1")
     wait_until(Path("hanging").exists)
     (running,) = slurm("squeue", "-hrt", "running", "-o", "%i").split()
-    assert running.endswith("_1") and slurm("squeue", "-ht", "pending", "-o", "%r") != "Resources"
+    assert running.endswith("_1") and "ArrayTaskThrottle=1" in slurm("scontrol", "show", "job")
 
     slurm("scancel", "--signal=USR2", running)  # As Slurm does shortly before a job's time is up.
-    wait_until(lambda: "Restarts=1" in slurm("scontrol", "show", "job", running))
+    wait_until(lambda: "Restarts=1" in slurm("scontrol", "show", "job", running), pause=1)
 
     def released():
-        slurm("scontrol", "update", f"job={running}", "starttime=now")
         Path("hanging").unlink(missing_ok=True)
         return process.poll() is not None
 
-    wait_until(released, seconds=400)
+    wait_until(released, seconds=400, pause=0.5)  # Slurm holds a requeued job for two minutes.
     done = finish(process)
     assert done.returncode == 0, done.stderr
     assert done.stdout == pgnn(*sweep, "output_dir=serial").stdout

@@ -22,7 +22,7 @@ def trials():
 
 
 def test_a_search_prunes_resumes_and_writes_a_recipe_that_gives_its_score(pgnn):
-    search = "tune", "model=gcn", *QUICK, "model.num_layers=2", "seeds=2"
+    search = "tune", "model=gcn", *QUICK, "model.num_layers=2", "+optimizer.eps=1e-7", "seeds=2"
     pgnn(*search, "trials=4", "workers=2")
     first = [trial.params for trial in trials()]
     advice = pgnn(*search, "trials=12").stdout.splitlines()[-1]
@@ -36,6 +36,8 @@ def test_a_search_prunes_resumes_and_writes_a_recipe_that_gives_its_score(pgnn):
     assert {record.recipe for record in records()} == {"tuned"}
     scores = [100 * record.metrics["val_acc"] for record in records()]
     assert sum(scores) / 2 == pytest.approx(summary["score"], abs=0.01)
+    elsewhere = "recipe=tuned", "split=full"
+    assert "tuned on split public 0" in pgnn("run", "model=gcn", *QUICK, *elsewhere).stderr
     pgnn("run", "model=gcn", *QUICK)
     assert "tuned" in (table := pgnn("table").stdout) and "none" in table
 

@@ -149,6 +149,12 @@ def test_every_term_is_on_by_default_and_learns():
         assert not torch.allclose(other(x, EDGES), logits), off
 
 
+def test_reset_parameters_gives_a_new_layer():
+    conv = shake(PGNNConv(WIDTH))
+    conv.reset_parameters()
+    assert_close(conv.state_dict(), PGNNConv(WIDTH).state_dict())
+
+
 def test_lite_is_pgnn_without_b_and_with_lambda_and_w_fixed():
     common, x = {"num_layers": 4, "alpha": 0.2, "t": 0.05}, torch.rand(N, 7)
     lite = PGNNLite(7, 3, **common).eval()

@@ -46,6 +46,7 @@ def record(model="gcn", dataset="cora", seed=0, score=80.0, *, typed=None, setti
         "split_index": split_index,
         "seed": seed,
         "config": config,
+        "edits": [],
         "overrides": [f"{key}={value}" for key, value in overrides.items()],
         "command": f"pgnn run -m model={model}",
         "metrics": metrics,

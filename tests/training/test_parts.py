@@ -68,11 +68,11 @@ def test_selection(keep, stop, kept, epochs):
     assert (keeps[-1], epoch) == (kept, epochs)
 
 
-def test_a_parameter_joins_the_first_group_that_matches_it():
+def test_a_parameter_joins_the_last_group_that_matches_it():
     model = GCN(3, 2)
     (w_0, b_0), (w_1, b_1) = (layer.parameters() for layer in model.layers)
     groups = parameter_groups(
-        model, {"a": {"match": "*.bias", "lr": 1}, "b": {"match": "layers.0*"}}
+        model, {"b": {"match": "layers.0*"}, "a": {"match": "*.bias", "lr": 1}}
     )
     found = [[id(parameter) for parameter in group["params"]] for group in groups]
     assert found == [[id(b_0), id(b_1)], [id(w_0)], [id(w_1)]]

@@ -2,7 +2,8 @@
 
 A *task* label separates the problems that share a dataset's name and a kind of split, such as two
 versions of a graph. Scores are only ever compared within a task. A *variant* label separates one
-model's configurations on a task. Both are empty unless they are needed.
+model's configurations on a task. Both are empty unless they are needed, except
+that a variant always names what was changed from a recipe.
 """
 
 import json
@@ -109,7 +110,11 @@ def _label_variants(configs: Sequence[Configuration]) -> None:
         and len({c.typed.get(key) for c in group}) > 1
         and len({c.under(key) for c in group}) > 1
     }
-    words: Words = {c: {key: c.typed[key] for key in c.typed if key in telling} for c in configs}
+    words: Words = {
+        c: {key: c.settings.get(key, c.typed.get(key, "")) for key in c.job.edits}
+        | {key: c.typed[key] for key in c.typed if key in telling}
+        for c in configs
+    }
     for group in rivals:
         for clash in _clashes(words, group):
             _add_settings(words, clash, _is_method_setting)

@@ -26,7 +26,12 @@ def main(argv: Sequence[str]) -> int:
     if args.out.is_dir() or args.out.resolve() in {Path(str(f)).resolve() for f in inputs if f}:
         raise InputError(f"--out is {args.out}, a folder or an input file; name a new file")
 
-    from pgnn.experiment.predict import best_configuration, predict_with, validation_mean
+    from pgnn.experiment.predict import (
+        best_configuration,
+        has_same_code,
+        predict_with,
+        validation_mean,
+    )
 
     chosen = best_configuration(runs)
     prediction, record = predict_with(chosen, changes), chosen[0].record
@@ -34,6 +39,12 @@ def main(argv: Sequence[str]) -> int:
     if prediction.dataset.fingerprint[:16] != record.data_hash:
         print("This is not the graph that was trained on.", file=sys.stderr)
         print(*prediction.dataset.notes, sep="\n", file=sys.stderr)
+    if not has_same_code(chosen[0]):
+        print(
+            "warning: the model's code, or pgnn's, has changed since training, so these "
+            "predictions may not be the ones that were scored",
+            file=sys.stderr,
+        )
     used = f"seed {record.seed}" if len(chosen) == 1 else f"the mean of {len(chosen)} runs"
     print(
         f"Wrote {prediction.dataset.num_nodes:,} nodes to {args.out}, from {record.model}, {used} "

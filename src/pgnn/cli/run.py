@@ -31,7 +31,7 @@ def main(argv: Sequence[str]) -> int:
     composer = Composer(args.config_dir)
     for_hydra = [a for a in args.overrides if composer.parse(a).is_hydra_override()]
     for_jobs = [a for a in args.overrides if a not in for_hydra]
-    is_sweep = args.multirun or any(a.startswith("experiment=") for a in for_jobs)
+    is_sweep = args.multirun or "experiment" in (composer.parse(a).key_or_group for a in for_jobs)
     specs = composer.sweep(for_jobs) if is_sweep else [composer.compose(for_jobs)]
     if args.cfg:
         print(*(OmegaConf.to_yaml(spec.config) for spec in specs), sep="---\n", end="")

@@ -1,6 +1,7 @@
 """`pgnn tune`: search settings on validation data, and write a recipe."""
 
 import argparse
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,7 +57,8 @@ def main(argv: Sequence[str]) -> int:
         f"Best {summary['metric']} of {summary['trials']} trials: {summary['score']} "
         f"(the starting settings had {summary['start_score']}). Wrote {search.recipe}. Use it with:"
     )
-    arguments = [argument for key, argument in fixed.items() if key != "recipe"]
+    # The recipe now holds the keys that were added with +, so they need ++.
+    arguments = [re.sub(r"^\++", "++", a) for key, a in fixed.items() if key != "recipe"]
     print(" ", shlex.join(["pgnn", "run", *own, *arguments, "recipe=tuned"]))
     return 0
 

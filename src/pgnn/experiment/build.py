@@ -19,6 +19,7 @@ from pgnn.errors import InputError
 from pgnn.experiment.checks import suggestion
 from pgnn.experiment.spec import Spec
 from pgnn.training.groups import parameter_groups
+from pgnn.training.runtime import runtime
 
 SIZE_ARGUMENTS = {
     "in_channels": "num_features",
@@ -58,7 +59,10 @@ def build(section: str, settings: dict[str, Any], **extra: Any) -> Any:
     except InputError:
         raise
     except (HydraException, TypeError, ValueError, AssertionError) as error:
-        raise InputError(f"cannot build the {section}: {error.__cause__ or error}") from error
+        cause = str(error.__cause__ or error)
+        if section == "model" and "missing" in cause:
+            cause += ". For a size, write KEY: ${data.num_features} or ${data.num_classes}"
+        raise InputError(f"cannot build the {section}: {cause}") from error
 
 
 def load_dataset(settings: dict[str, Any], encoding: dict[str, Any] | None = None) -> Dataset:
@@ -74,7 +78,8 @@ def _load_dataset(key: str) -> Dataset:
     if settings["_target_"].startswith("pgnn.datasets."):
         settings.pop("name", None)  # Many of PyG's datasets take a name of their own.
         return datasets.load(build("dataset", settings), scale, encoding)
-    with datasets.respecting_offline():
+    # A random transform must give the same graph in every process.
+    with datasets.respecting_offline(), runtime(seed=0, threads=1, fast=False):
         return datasets.load(build("dataset", settings), scale, encoding)
 
 

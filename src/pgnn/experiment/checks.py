@@ -1,5 +1,6 @@
 """Refuse a bad config at once, before torch is imported."""
 
+import math
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -37,21 +38,29 @@ FOREIGN_MODEL_LIMITS = {"dropout": RATE, "num_layers": COUNT, "hidden_channels":
 """In someone else's model, other names may mean anything."""
 
 BUILT = "model", "dataset", "split", "objective", "optimizer", "logger"
-CLOSED = "selection", "augment"
-OTHERS = "trainer", "recipe", "output_dir", "data_dir", "data"
+CLOSED = "selection", "augment", "trainer"
+TRAINER_EXTRAS = "gradient_clip_val", "gradient_clip_algorithm", "detect_anomaly", "profiler"
+"""Lightning's other arguments would upset the rule that an epoch is one step and one validation."""
+OTHERS = "recipe", "output_dir", "data_dir", "data"
 
 
 def check_config(config: dict[str, Any]) -> None:
     for section in BUILT:
         if not isinstance(config.get(section), dict) or "_target_" not in config[section]:
-            raise InputError(f"{section} needs a _target_: the class to build, as module.Class")
+            nested = isinstance(config.get(section), dict) and section in config[section]
+            hint = f". A file with a `{section}:` section must begin `# @package _global_`" * nested
+            raise InputError(
+                f"{section} needs a _target_: the class to build, as module.Class{hint}"
+            )
     flat = flatten(config)
-    known = {*LIMITS, *BUILT, *CLOSED, *OTHERS}
+    known = {*LIMITS, *BUILT, *CLOSED, *OTHERS, *(f"trainer.{key}" for key in TRAINER_EXTRAS)}
     for key in [*config, *(key for key in flat if key.partition(".")[0] in CLOSED)]:
         if key not in known:
             raise InputError(f"there is no setting {key}{suggestion(key, known)}")
     ours = config["model"]["_target_"].startswith("pgnn.models.")
-    model_limits = MODEL_LIMITS if ours else FOREIGN_MODEL_LIMITS
+    numbers = {key for key, value in config["model"].items() if isinstance(value, int | float)}
+    foreign = {key: limit for key, limit in FOREIGN_MODEL_LIMITS.items() if key in numbers}
+    model_limits = MODEL_LIMITS if ours else foreign
     rules = LIMITS | {f"model.{name}": limit for name, limit in model_limits.items()}
     for name, group in config["optimizer"]["groups"].items():
         prefix = f"optimizer.groups.{name}"
@@ -63,6 +72,9 @@ def check_config(config: dict[str, Any]) -> None:
     for key, limit in rules.items():
         if key in flat:
             limits.require(key, flat[key], limit)
+    for key, value in flat.items():
+        if isinstance(value, float) and not math.isfinite(value):
+            raise InputError(f"{key} is {value}, which a record cannot hold; use a finite number")
 
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -10,6 +10,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,10 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from pgnn.errors import InputError
-from pgnn.experiment.checks import check_config, flatten, suggestion
-from pgnn.experiment.recipes import find_recipe
-from pgnn.experiment.spec import Spec, absolute, anchor_files, default_data_dir
+from pgnn.experiment.checks import check_config, suggestion
+from pgnn.experiment.overrides import apply_overrides
+from pgnn.experiment.recipes import SECTIONS, find_recipe
+from pgnn.experiment.spec import Spec, absolute, anchor_files, dataset_name, default_data_dir, slug
 
 _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
@@ -54,7 +56,7 @@ class Composer:
         self._parser = OverridesParser.create(config_loader=self.loader)
         self._parsed: dict[str, Override] = {}
         self._composed: dict[tuple[str, ...], tuple[DictConfig, dict[str, str]]] = {}
-        self._configured: dict[tuple[str, ...], tuple[DictConfig, str, dict[str, str]]] = {}
+        self._configured: dict[tuple[str, ...], tuple[DictConfig, Spec]] = {}
 
     def options(self, group: str) -> list[str]:
         return sorted({path.stem for root in self.roots for path in (root / group).glob("*.yaml")})
@@ -114,13 +116,10 @@ class Composer:
         with _explained():
             if key not in self._configured:
                 self._configured[key] = self._configure([self.parse(a) for a in key])
-            tree, recipe, choices = self._configured[key]
-            config = _resolve(tree, seeds[-1] if seeds else tree.seed)
+            tree, unseeded = self._configured[key]
+            config = _resolve(tree, seeds[-1] if seeds else unseeded.config["seed"])
         check_config(config)
-        model, dataset = _slug(choices["model"]), _dataset_name(config["dataset"], choices)
-        return Spec(
-            config, model, dataset, choices["objective"], recipe, [*arguments], self._import_paths
-        )
+        return replace(unseeded, config=config, overrides=[*arguments])
 
     def launch_config(self, arguments: Sequence[str]) -> DictConfig:
         with _explained():
@@ -134,26 +133,36 @@ class Composer:
             raise InputError(f"{path} needs `sweeps`: a list of command lines")
         return [shlex.split(line) for line in lines]
 
-    def _configure(self, overrides: list[Override]) -> tuple[DictConfig, str, dict[str, str]]:
+    def _configure(self, overrides: list[Override]) -> tuple[DictConfig, Spec]:
         """The groups, then the recipe, then the values on the command line."""
         groups = [o for o in overrides if o.key_or_group != "recipe" and self._is_group(o)]
         values = [o for o in overrides if o not in groups]
         base, choices = self._compose_groups(groups)
-        tree = copy.deepcopy(base)
+        tree, model, objective = copy.deepcopy(base), choices["model"], choices["objective"]
         early = [o for o in values if re.match(r"(recipe|output_dir|dataset)\b", o.key_or_group)]
-        _apply(early, tree)
-        recipe = find_recipe(
-            str(tree.recipe),
-            choices["model"],
-            _dataset_name(tree.dataset, choices),
-            choices["objective"],
-            self.roots,
-            Path(absolute(tree.output_dir)),
+        apply_overrides(early, tree, model)
+        dataset, output_dir = (
+            dataset_name(tree.dataset, choices["dataset"]),
+            absolute(tree.output_dir),
         )
+        # Our recipes are not meant for someone else's model of the same name.
+        shadowed = not self.file("model", model).is_relative_to(CONF)
+        roots = self.roots[:1] if shadowed else self.roots
+        recipe = find_recipe(str(tree.recipe), model, dataset, objective, roots, Path(output_dir))
         with open_dict(tree):
             tree.merge_with(recipe.for_objective(tree.objective.get("_target_")))
-        _apply([o for o in values if o not in early], tree)
-        return tree, recipe.kind, choices
+        edits = apply_overrides([o for o in values if o not in early], tree, model)
+        return tree, Spec(
+            config=_resolve(tree, tree.seed),
+            model=slug(model),
+            dataset=dataset,
+            objective=objective,
+            recipe=recipe.kind,
+            tuned_on=recipe.tuned_on,
+            edits=[key for key in edits if recipe.settings and key.startswith(SECTIONS)],
+            overrides=[],
+            import_paths=self._import_paths,
+        )
 
     def _is_group(self, override: Override) -> bool:
         is_group = self.loader.repository.group_exists(override.key_or_group)
@@ -172,36 +181,15 @@ class Composer:
         return self._composed[lines]
 
 
-def _apply(overrides: list[Override], tree: DictConfig) -> None:
-    for override in overrides:
-        key, plain = override.key_or_group, override.get_key_element() == override.key_or_group
-        if plain and OmegaConf.select(tree, key, default=..., throw_on_missing=False) is ...:
-            known = flatten(OmegaConf.to_container(tree))  # type: ignore[arg-type]
-            if key not in known:
-                hint = suggestion(key, known) or "."
-                raise InputError(f"there is no setting {key}{hint} To add one, write +{key}=...")
-        ConfigLoaderImpl._apply_overrides_to_config([override], tree)
-
-
 def _resolve(tree: DictConfig, seed: Any) -> dict[str, Any]:
     tree.seed = seed
     tree.data_dir = absolute(tree.data_dir or default_data_dir())
     tree.output_dir = absolute(tree.output_dir)
     config: Any = OmegaConf.to_container(tree, resolve=True, throw_on_missing=True)
     anchor_files(config["dataset"])
+    if isinstance(config.get("optimizer"), dict):
+        config["optimizer"]["groups"] = config["optimizer"].get("groups") or {}
     return config
-
-
-def _dataset_name(dataset: Any, choices: dict[str, str]) -> str:
-    if dataset.get("_target_") == "pgnn.datasets.Files" and not dataset.get("name"):
-        file = Path(str(dataset.get("nodes") or dataset.get("edges") or "files"))
-        return _slug(file.name.partition(".")[0])
-    return _slug(str(dataset.get("name") or choices["dataset"]))
-
-
-def _slug(name: str) -> str:
-    """Names become folders."""
-    return re.sub(r"[^\w.+-]", "_", name).lstrip(".") or "unnamed"
 
 
 @contextmanager

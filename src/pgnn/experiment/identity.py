@@ -30,7 +30,7 @@ def identify(spec: Spec, dataset: Dataset, split: Split, command: str) -> Job:
     accelerator = build.choose_accelerator(config["trainer"]["accelerator"])
     config["trainer"] = config["trainer"] | {"accelerator": accelerator}
     settings = flatten(config)
-    code = code_hash(tuple(v for k, v in settings.items() if _names_training_code(k)))
+    code = code_hash(config)
     # The data's hash stands for the dataset's settings, and so for its paths.
     deciding = {
         key: float(value) if type(value) is int else value  # 0 and 0.0 are one setting.
@@ -50,6 +50,7 @@ def identify(spec: Spec, dataset: Dataset, split: Split, command: str) -> Job:
         split_index=split.index,
         seed=spec.config["seed"],
         recipe=spec.recipe,
+        edits=spec.edits,
         metric=spec.metric,
         config=config,
         data_hash=dataset.fingerprint[:16],
@@ -59,25 +60,37 @@ def identify(spec: Spec, dataset: Dataset, split: Split, command: str) -> Job:
     )
 
 
-def _names_training_code(key: str) -> bool:
-    return key.endswith("._target_") and key.startswith(("model.", "objective.", "optimizer."))
+def code_hash(config: dict[str, Any]) -> str:
+    """Hash the modules that define the targets, and all that those import from their own project.
+
+    Comments, docstrings and layout don't count. torch and PyG count by their versions.
+    """
+    sections = [config[name] for name in ("model", "objective", "optimizer", "split")]
+    return _hash_code(tuple(_targets(sections)))
+
+
+def _targets(node: Any) -> Iterator[str]:
+    if isinstance(node, dict) and "_target_" in node:
+        names_another = node["_target_"].startswith("hydra.utils.get_")
+        yield node["path" if names_another and "path" in node else "_target_"]
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _targets(child)
 
 
 @cache
-def code_hash(targets: tuple[str, ...]) -> str:
-    """Hash the modules that define the targets, and all that those import from their own project.
-
-    Comments, docstrings and layout don't count. A third-party library counts by its version.
-    """
+def _hash_code(targets: tuple[str, ...]) -> str:
     queue, own = [TRAINING_CODE], {"pgnn"}
     found: dict[str, str] = {}
     for target in targets:
-        root = target.partition(".")[0]
+        root, named_module = target.partition(".")[0], target.rpartition(".")[0]
         if root in ("torch", "torch_geometric"):
             found[root] = metadata.version(root).partition("+")[0]
-        else:
+        elif root not in sys.stdlib_module_names and not target.startswith("pgnn.datasets."):
             own.add(root)
-            queue.append(build.locate("model", target).__module__)
+            queue.append(getattr(build.locate("model", target), "__module__", named_module))
+            if root != "pgnn":  # It may be an alias or a partial, made in the module named.
+                queue.append(named_module)
     while queue:
         name = queue.pop()
         file = _source_file(name)

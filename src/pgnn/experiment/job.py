@@ -1,6 +1,7 @@
 """Run one task: train, score the test set once, and write the files, the record last."""
 
 import gc
+import os
 import platform
 import sys
 import traceback
@@ -49,6 +50,8 @@ def _attempt(task: Task, log: TextIO) -> None:
                 record = _train(task, to)
     except (Exception, SystemExit) as error:
         raise_if_interrupted()
+        if isinstance(error, SystemExit) and "SUBMITIT_EXECUTOR" in os.environ:
+            raise  # The job was requeued, and will start again.
         traceback.print_exc(file=log)
         write_text(task.folder.failure, f"{type(error).__name__}: {error}\n")
     else:

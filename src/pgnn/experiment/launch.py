@@ -2,9 +2,10 @@
 
 import json
 import os
+import sys
 import uuid
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -128,7 +129,8 @@ class Launcher:
         context = HydraContext(self._composer.loader, Callbacks(self._config))
         launcher = Plugins.instance().instantiate_launcher(context, worker, self._config)
         try:
-            results = launcher.launch([[f"task={number}"] for number in numbers], 0)
+            with redirect_stdout(sys.stderr):  # submitit would warn on top of the table.
+                results = launcher.launch([[f"task={number}"] for number in numbers], 0)
         except Exception as error:
             raise_if_interrupted()
             if type(error).__name__ in WORKER_DEATHS:

@@ -1,5 +1,7 @@
 """A rough figure for the memory that a job needs, to refuse it early and to size a pool."""
 
+from typing import Any
+
 from pgnn.datasets import Dataset
 from pgnn.experiment.spec import Spec
 
@@ -11,7 +13,7 @@ def estimate_bytes(spec: Spec, dataset: Dataset) -> int:
     """Good to a factor of about two for the built-in models."""
     model, (nodes, features) = spec.config["model"], dataset.features.shape
     name = model["_target_"].removeprefix("pgnn.models.")
-    width, layers = model.get("hidden_channels", 64), model.get("num_layers", 2)
+    width, layers = _count(model, "hidden_channels", 64), _count(model, "num_layers", 2)
     foreign = name == model["_target_"]
     densifies = foreign or name in ("SGC", "GRAND", "PGNNLiteral") or not spec.config["fast"]
     on_edges = foreign or name in ("PDEGCN", "GIND")
@@ -22,3 +24,7 @@ def estimate_bytes(spec: Spec, dataset: Dataset) -> int:
     views = spec.config["objective"].get("views", 1)
     graph = 60 * dataset.edges.shape[1] + 30 * dataset.features.size
     return 4 * views * (rows * width * states + 2 * nodes * features * densifies) + graph
+
+
+def _count(settings: dict[str, Any], key: str, otherwise: int) -> int:
+    return settings[key] if isinstance(settings.get(key), int) else otherwise

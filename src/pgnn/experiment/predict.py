@@ -14,6 +14,7 @@ from pgnn.datasets import Dataset
 from pgnn.errors import InputError
 from pgnn.experiment import build
 from pgnn.experiment.checks import suggestion
+from pgnn.experiment.identity import code_hash
 from pgnn.experiment.saved import SavedModel
 from pgnn.experiment.spec import anchor_files, default_data_dir
 from pgnn.experiment.trial import source_for
@@ -32,7 +33,10 @@ class Prediction:
 
 
 def best_configuration(runs: Sequence[Finished]) -> list[Finished]:
-    """The runs of the configuration whose mean validation score is highest."""
+    """The runs of the configuration whose mean validation score is highest.
+
+    Runs of code that has since changed are passed over, unless there are no others.
+    """
     problems = {
         (r.record.dataset, r.record.data_hash, r.record.split, r.record.metric) for r in runs
     }
@@ -43,9 +47,20 @@ def best_configuration(runs: Sequence[Finished]) -> list[Finished]:
             "--dataset, or give the folder of one run"
         )
     groups = defaultdict(list)
-    for run in sorted(runs, key=lambda run: run.record.run_id):
+    for run in sorted(
+        [run for run in runs if has_same_code(run)] or runs, key=lambda run: run.record.run_id
+    ):
         groups[run.record.config_id].append(run)
     return max(groups.values(), key=validation_mean)
+
+
+def has_same_code(run: Finished) -> bool:
+    assert run.folder is not None
+    try:
+        build.allow_imports(SavedModel.load(run.folder.weights).import_paths)
+        return code_hash(run.record.config) == run.record.code_hash
+    except InputError:
+        return False
 
 
 def validation_mean(runs: Sequence[Finished]) -> float:

@@ -24,6 +24,7 @@ class Recipe:
 
     kind: str
     settings: dict[str, Any]
+    tuned_on: str | None = None
 
     def for_objective(self, target: str) -> dict[str, Any]:
         """The settings, less those that were meant for another objective."""
@@ -72,12 +73,13 @@ def read_recipe(path: Path) -> Recipe:
     settings: Any = OmegaConf.to_container(stored)
     kind = settings.pop("kind", "preset")
     require(f"kind in {path}", kind, one_of(*KINDS))
-    for key in ("format", "source", "search"):
+    search = settings.pop("search", None)
+    for key in ("format", "source"):
         settings.pop(key, None)
     for key, section in settings.items():
         if key not in SECTIONS or not isinstance(section, dict):
             raise InputError(f"{path} sets {key!r}; a recipe's sections are {', '.join(SECTIONS)}")
-    return Recipe(kind, settings)
+    return Recipe(kind, settings, search.get("split") if isinstance(search, dict) else None)
 
 
 def write_recipe(path: Path, config: dict[str, Any], source: str, search: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """One job's settings, fully resolved, in plain types."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ class Spec:
 
     Attributes:
         recipe: published, tuned, preset or none.
+        tuned_on: The split that a tuned recipe was searched on, as in `public 0`.
+        edits: The keys that the command line changed from the recipe.
         overrides: The arguments that select this job alone.
         import_paths: Folders in which to look for the user's own modules.
     """
@@ -37,6 +40,8 @@ class Spec:
     dataset: str
     objective: str
     recipe: str
+    tuned_on: str | None
+    edits: list[str]
     overrides: list[str]
     import_paths: list[str]
 
@@ -51,6 +56,22 @@ class Spec:
     def __str__(self) -> str:
         hidden = "output_dir=", "data_dir=", "logger"
         return " ".join(o for o in self.overrides if not o.startswith(hidden)) or self.model
+
+
+def dataset_name(settings: Any, choice: str) -> str:
+    """What tables and recipes call a dataset."""
+    target, name = settings.get("_target_"), settings.get("name")
+    if target == "pgnn.datasets.Files":
+        choice = Path(str(settings.get("nodes") or settings.get("edges") or choice)).name
+        choice = choice.partition(".")[0]
+    elif target in ("pgnn.datasets.Planetoid", "pgnn.datasets.Heterophilous"):
+        choice = str(settings.get("graph", choice)).lower()
+    return slug(str(name or choice))
+
+
+def slug(name: str) -> str:
+    """Names become folders."""
+    return re.sub(r"[^\w.+-]", "_", name).lstrip(".") or "unnamed"
 
 
 def default_data_dir() -> str:

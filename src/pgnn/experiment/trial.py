@@ -14,7 +14,7 @@ from pgnn.experiment.spec import Spec
 from pgnn.training.classifier import Method
 from pgnn.training.data import SplitData
 from pgnn.training.fit import Fit, fit, make_trainer, predict
-from pgnn.training.inputs import InputSource, takes_graph
+from pgnn.training.inputs import InputSource, is_built_in, takes_weights
 from pgnn.training.metrics import all_scores
 from pgnn.training.runtime import runtime
 from pgnn.training.selection import Selection
@@ -24,8 +24,9 @@ _cached_source = lru_cache(maxsize=1)(InputSource)
 
 def source_for(model: nn.Module, dataset: Dataset, device: torch.device, fast: bool) -> InputSource:
     """Kept from one job to the next, so that a graph's operators are prepared only once."""
-    rearrangeable = takes_graph(model) and model.equivariant is True
-    return _cached_source(dataset, device, fast and device.type == "cpu" and rearrangeable)
+    if not is_built_in(model):  # It gets tensors of its own, which it may even change.
+        return InputSource(dataset, device, fast=False)
+    return _cached_source(dataset, device, fast and device.type == "cpu" and model.equivariant)
 
 
 class Trial:
@@ -37,7 +38,8 @@ class Trial:
         self._data = SplitData(dataset, build.choose_split(spec, dataset), device)
         self.model = build.build_model(config["model"], build.sizes_of(dataset)).to(device)
         self._source = source_for(self.model, dataset, device, config["fast"])
-        if not takes_graph(self.model):
+        self.ignores_weights = dataset.weights is not None and not takes_weights(self.model)
+        if not is_built_in(self.model):
             # This checks its output, and gives lazy layers their size.
             predict(self.model, self._source.whole())
             self.model.train()

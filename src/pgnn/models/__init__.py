@@ -1,7 +1,6 @@
 """One file for each method. Each is a plain `nn.Module`, called as `model(x, edge_index)`."""
 
 from pgnn.models.appnp import APPNP
-from pgnn.models.base import GraphModel
 from pgnn.models.cheb import ChebNet
 from pgnn.models.dgi import DGI
 from pgnn.models.gat import GAT
@@ -33,7 +32,6 @@ __all__ = [
     "PGNN",
     "SGC",
     "ChebNet",
-    "GraphModel",
     "JKNet",
     "PGNNConv",
     "PGNNLite",

@@ -23,6 +23,7 @@ class Job:
         split: The kind of split: public, random, full or geom-gcn.
         split_index: The number of a stored split, or the seed of a random one.
         recipe: Where the settings came from: published, tuned, preset or none.
+        edits: The keys that the command line changed from the recipe.
         metric: What heads the table: acc, macro_f1 or roc_auc.
         config: The resolved settings, nested as on the command line, without the seed.
         overrides: The arguments that make `pgnn run` do this job alone.
@@ -38,6 +39,7 @@ class Job:
     split_index: int
     seed: int
     recipe: str
+    edits: list[str]
     metric: str
     config: dict[str, Any]
     data_hash: str

@@ -15,10 +15,9 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from pgnn.models.base import GraphModel
 from pgnn.training.classifier import Method, NodeClassifier, finite
 from pgnn.training.data import SplitData
-from pgnn.training.inputs import Inputs, InputSource
+from pgnn.training.inputs import Inputs, InputSource, is_built_in
 from pgnn.training.metrics import all_scores
 
 
@@ -73,7 +72,7 @@ def fit(
     """Train, and leave the selected weights in the model. The test loader is never opened."""
     start, model = time.perf_counter(), method.model
     train, val = data.train_dataloader().batch, data.val_dataloader().batch
-    reach = model.reach if isinstance(model, GraphModel) else None
+    reach = model.reach if is_built_in(model) else None
     train_inputs = source.around(train.nodes, reach if method.objective.local else None)
     module = NodeClassifier(method, train_inputs, source.around(val.nodes, reach), metric, report)
     if not method.objective.validates:

@@ -12,11 +12,11 @@ from pgnn.errors import InputError
 def parameter_groups(
     model: nn.Module, groups: Mapping[str, Mapping[str, Any]]
 ) -> list[dict[str, Any]]:
-    """A parameter joins the first group whose `match` fits its name, or else the default group."""
+    """A parameter joins the last group whose `match` fits its name, or else the default group."""
     parameters = dict(model.named_parameters())
     left = {name: value for name, value in parameters.items() if value.requires_grad}
     result = []
-    for group, settings in groups.items():
+    for group, settings in reversed(list(groups.items())):
         options = dict(settings)
         pattern = options.pop("match")
         matched = [name for name in parameters if fnmatchcase(name, pattern)]

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 import torch
@@ -56,18 +56,30 @@ class Inputs:
 
     def feed(self, model: nn.Module) -> Tensor:
         """The model's logits, by row. Anyone else's `forward` gets ordinary PyG tensors."""
-        if takes_graph(model):
+        if is_built_in(model):
             return model(self.x, self.graph)
-        edge_index, edge_weight = self.graph.edges
-        if self.weighted and _takes_weights(type(model).forward):
-            logits = model(self.x, edge_index, edge_weight=edge_weight)
-        else:
-            logits = model(self.x, edge_index)
+        logits = self._call_as_in_pyg(model)
         wanted = self.x.shape[0], self.num_classes
         if not isinstance(logits, Tensor) or logits.shape != wanted:
             got = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
             raise InputError(f"the model returned {got}; it must return logits of shape {wanted}")
         return logits
+
+    def _call_as_in_pyg(self, model: nn.Module) -> Any:
+        edge_index, edge_weight = self.graph.edges
+        parameters = _parameters(type(model).forward)
+        if list(parameters) == ["data"]:
+            from torch_geometric.data import Data
+
+            return model(
+                Data(self.x, edge_index, edge_weight=edge_weight if self.weighted else None)
+            )
+        if list(parameters) == ["x"]:
+            return model(self.x)
+        weights = parameters.get("edge_weight")
+        if weights is not None and (self.weighted or weights.default is weights.empty):
+            return model(self.x, edge_index, edge_weight=edge_weight)
+        return model(self.x, edge_index)
 
     def pick(self, logits: Tensor, nodes: Tensor) -> Tensor:
         return logits.index_select(0, self.rows[nodes])
@@ -112,13 +124,18 @@ class InputSource:
         return self._made[key]
 
 
-def takes_graph(model: nn.Module) -> bool:
-    return type(model).forward is GraphModel.forward
+def is_built_in(model: nn.Module) -> TypeGuard[GraphModel]:
+    """A subclass is not: what its parent says of its inputs and its reach may no longer hold."""
+    return isinstance(model, GraphModel) and type(model).__module__.startswith("pgnn.models.")
+
+
+def takes_weights(model: nn.Module) -> bool:
+    return not {"edge_weight", "data"}.isdisjoint(_parameters(type(model).forward))
 
 
 @cache
-def _takes_weights(forward: Callable[..., Any]) -> bool:
-    return "edge_weight" in inspect.signature(forward).parameters
+def _parameters(forward: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    return dict(list(inspect.signature(forward).parameters.items())[1:])
 
 
 def _features(features: Any, device: torch.device, allow_sparse: bool) -> Features:

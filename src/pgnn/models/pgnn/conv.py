@@ -128,6 +128,11 @@ class PGNNConv(nn.Module):
             true_j0=true_j0,
         )
 
+    def reset_parameters(self) -> None:
+        """Every learned part starts at zero."""
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
+
     def forward(
         self, x: Tensor, x_0: Tensor, edge_index: Tensor | Graph, edge_weight: Tensor | None = None
     ) -> Tensor:
