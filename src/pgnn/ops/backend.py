@@ -1,8 +1,9 @@
 """When the compiled kernels are used, and how they are compiled."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import FunctionType
 from typing import Any
 
@@ -35,6 +36,13 @@ def array(tensor: Tensor) -> NDArray[Any]:
     return tensor.contiguous().numpy()
 
 
+@lru_cache(maxsize=1)
+def _match_threads(threads: int, caller: int) -> None:
+    """Numba keeps a count for each calling thread. Setting it costs as much as a small kernel."""
+    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore
+    torch.set_num_threads(threads)  # Numba shares torch's OpenMP pool, and resizes it.
+
+
 class Kernel:
     """A function compiled on first use and cached on disk, which uses as many threads as torch.
 
@@ -50,8 +58,7 @@ class Kernel:
         if threads == 1:
             self._serial(*args)
         else:
-            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore
-            torch.set_num_threads(threads)  # Numba shares torch's OpenMP pool, and resizes it.
+            _match_threads(threads, threading.get_ident())
             self._parallel(*args)
 
     @cached_property

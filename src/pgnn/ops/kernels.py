@@ -109,7 +109,7 @@ def _rows_from(i: int, count: int) -> Any:
 def matmul(
     lanes: Token,
     a: Array,
-    b: Array,
+    panels: Array,
     weights: Array,
     x: Array,
     y: Array,
@@ -119,14 +119,16 @@ def matmul(
 ) -> None:
     """out = dropout(relu(blend(weights, (a @ b, x, y)))), for a tall `a` and a small `b`.
 
-    An `x` of one row serves as a bias.
+    `panels` is b, cut into blocks of columns as wide as the lanes, so that each is read in one
+    sweep. An `x` of one row serves as a bias.
     """
     count, width = out.shape
     for block in prange((count + BLOCK - 1) // BLOCK):
         first = np.int64(block) * BLOCK
         for c in range(0, width, GROUP * len(lanes)):
+            b = panels[c // (GROUP * len(lanes))]
             for i in range(first, min(first + BLOCK, count), 4):
-                sums = _four_rows(lanes, a, _rows_from(i, count), 0, len(b), b, c)
+                sums = _four_rows(lanes, a, _rows_from(i, count), 0, len(b), b, 0)
                 for r in range(min(4, count - i)):
                     own = min(i + r, len(weights) - 1)
                     row = weights[own, 0] * sums[r]

@@ -7,34 +7,47 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
+from torch.nn.functional import pad
 
 from pgnn.ops import kernels
 from pgnn.ops.backend import array
 from pgnn.ops.blend import weight_table
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
 from pgnn.ops.kernels import ABSENT, Mask
-from pgnn.ops.lanes import lanes_for
+from pgnn.ops.lanes import GROUP, lanes_for
 
 HAS_WIDE_REGISTERS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 ONES = weight_table([1, 1, 1])
-PIECE = 4096  # Rows summed by one thread. A fixed size keeps the order of the sum fixed.
+PIECE = 4096  # The most rows that one thread sums.
 
 
 def _beats_blas(inner: int, width: int) -> bool:
-    """BLAS is several times slower on narrow results, and no slower on wide ones."""
+    """BLAS is several times slower on narrow results, and somewhat slower on small squares."""
     return inner > 0 and (width <= 16 or (HAS_WIDE_REGISTERS and max(inner, width) <= 64))
+
+
+def _is_wide_layer(inner: int, width: int) -> bool:
+    """Here the kernel wins as long as a panel of b fits in the second-level cache."""
+    return HAS_WIDE_REGISTERS and 64 < inner <= 512 and width > 64
+
+
+def _panels(b: Tensor) -> NDArray[np.float32]:
+    step = GROUP * len(lanes_for(b.shape[1]))
+    if b.shape[1] <= step:
+        return array(b)[None]
+    return array(pad(b, (0, -b.shape[1] % step)).unflatten(1, (-1, step)).transpose(0, 1))
 
 
 def run_matmul(
     a: Tensor, b: Tensor, bias: Tensor | None = None, relu: bool = False, mask: Mask = KEEP_ALL
 ) -> Tensor:
     """dropout(relu(a @ b + bias)) on checked tensors, without autograd."""
-    if not _beats_blas(*b.shape):
+    if not (_beats_blas(*b.shape) or _is_wide_layer(*b.shape)):
         out = a @ b if bias is None else torch.addmm(bias, a, b)
         return run_activate(out, relu, mask, out=out) if relu or mask is not KEEP_ALL else out
     out = torch.empty(len(a), b.shape[1], dtype=a.dtype)
     terms = ONES, ABSENT if bias is None else array(bias)[None], ABSENT
-    kernels.matmul(lanes_for(b.shape[1]), array(a), array(b), *terms, relu, mask, out.numpy())
+    kernels.matmul(lanes_for(b.shape[1]), array(a), _panels(b), *terms, relu, mask, out.numpy())
     return out
 
 
@@ -45,7 +58,7 @@ def run_matmul_blend(
     out, lanes = torch.empty(x.shape, dtype=x.dtype), lanes_for(b.shape[1])
     if _beats_blas(*b.shape):
         terms = array(x), ABSENT if y is None else array(y)
-        kernels.matmul(lanes, array(a), array(b), table, *terms, False, KEEP_ALL, out.numpy())
+        kernels.matmul(lanes, array(a), _panels(b), table, *terms, False, KEEP_ALL, out.numpy())
     else:
         present = tuple(array(term) for term in (a @ b, x, y) if term is not None)
         kernels.blend(lanes, table, present, out.numpy())
@@ -56,7 +69,8 @@ def run_cross(a: Tensor, b: Tensor) -> Tensor:
     """aᵀ @ b on checked tensors, without autograd."""
     if not _beats_blas(a.shape[1], b.shape[1]):
         return a.T @ b
-    pieces, width = len(a) // PIECE + 1, b.shape[1]
+    width, shared_out = b.shape[1], min(torch.get_num_threads(), 4 * len(a) // PIECE)
+    pieces = max(len(a) // PIECE + 1, shared_out)
     parts = torch.zeros(pieces * a.shape[1], width, dtype=a.dtype)
     kernels.cross(lanes_for(width), array(a), array(b), parts.numpy())
     return parts if pieces == 1 else parts.unflatten(0, (pieces, -1)).sum(0)
