@@ -1,5 +1,6 @@
 """When the compiled kernels are used, and how they are compiled."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -34,6 +36,18 @@ def kernels_serve(*tensors: Tensor | None) -> bool:
 def array(tensor: Tensor) -> NDArray[Any]:
     """A tensor's memory as the kernels want it, copied only if it is not contiguous."""
     return tensor.contiguous().numpy()
+
+
+def empty(*shape: int) -> Tensor:
+    """A float32 tensor that starts on a cache line, in a block that the allocator can reuse.
+
+    `torch.empty` asks the allocator for an aligned block, which a freed one of the same size is too
+    small to guarantee. The heap then grows far beyond what is in use.
+    """
+    size = math.prod(shape)
+    block = np.empty(size + 16, np.float32)
+    start = -block.__array_interface__["data"][0] % 64 // 4
+    return torch.from_numpy(block[start : start + size].reshape(shape))
 
 
 @lru_cache(maxsize=1)

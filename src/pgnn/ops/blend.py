@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from pgnn.ops import kernels
-from pgnn.ops.backend import array, kernels_serve
+from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.lanes import lanes_for
 
 Weight = float | Tensor
@@ -33,7 +33,7 @@ def blend(*pairs: tuple[Weight, Tensor]) -> Tensor:
 
 def run_blend(weights: Sequence[Weight], terms: Sequence[Tensor]) -> Tensor:
     """`blend` on checked arguments, without autograd."""
-    out, table = torch.empty(terms[0].shape, dtype=torch.float32), weight_table(weights)
+    out, table = empty(*terms[0].shape), weight_table(weights)
     kernels.blend(lanes_for(out.shape[1]), table, tuple(map(array, terms)), out.numpy())
     return out
 

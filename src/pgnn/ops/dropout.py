@@ -9,7 +9,7 @@ from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
 from pgnn.ops import kernels
-from pgnn.ops.backend import array, kernels_serve
+from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.kernels import ABSENT, NO_ROWS, Mask
 from pgnn.ops.lanes import WIDE, lanes_for
 from pgnn.ops.sparse import Features, SparseMatrix
@@ -70,7 +70,7 @@ def activation_gradient(
 ) -> Tensor:
     """The gradient at x, given that at result = dropout(relu(rows · x))."""
     if relu:
-        out = torch.empty(grad.shape, dtype=grad.dtype)
+        out = empty(*grad.shape)
         gains = NO_ROWS if rows is None else array(rows)
         lanes = lanes_for(grad.shape[1])
         kernels.gate(lanes, array(grad), array(result), mask[2], gains, out.numpy())
@@ -83,7 +83,7 @@ def run_activate(
     x: Tensor, relu: bool, mask: Mask, positions: Tensor | None = None, out: Tensor | None = None
 ) -> Tensor:
     """`kernels.activate` on checked tensors, without autograd."""
-    out = torch.empty(x.shape, dtype=x.dtype) if out is None else out
+    out = empty(*x.shape) if out is None else out
     bits = ABSENT if positions is None else array(positions).view(np.float32)[None]
     kernels.activate(WIDE, array(x).ravel()[None], bits, relu, mask, out.numpy().ravel()[None])
     return out

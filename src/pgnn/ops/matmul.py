@@ -10,7 +10,7 @@ from torch.autograd.function import once_differentiable
 from torch.nn.functional import pad
 
 from pgnn.ops import kernels
-from pgnn.ops.backend import array
+from pgnn.ops.backend import array, empty
 from pgnn.ops.blend import weight_table
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
 from pgnn.ops.kernels import ABSENT, Mask
@@ -45,7 +45,7 @@ def run_matmul(
     if not (_beats_blas(*b.shape) or _is_wide_layer(*b.shape)):
         out = a @ b if bias is None else torch.addmm(bias, a, b)
         return run_activate(out, relu, mask, out=out) if relu or mask is not KEEP_ALL else out
-    out = torch.empty(len(a), b.shape[1], dtype=a.dtype)
+    out = empty(len(a), b.shape[1])
     terms = ONES, ABSENT if bias is None else array(bias)[None], ABSENT
     kernels.matmul(lanes_for(b.shape[1]), array(a), _panels(b), *terms, relu, mask, out.numpy())
     return out
@@ -55,7 +55,7 @@ def run_matmul_blend(
     a: Tensor, b: Tensor, table: NDArray[np.float32], x: Tensor, y: Tensor | None = None
 ) -> Tensor:
     """The blend of a @ b, x and y by a `weight_table`, on checked tensors, without autograd."""
-    out, lanes = torch.empty(x.shape, dtype=x.dtype), lanes_for(b.shape[1])
+    out, lanes = empty(*x.shape), lanes_for(b.shape[1])
     if _beats_blas(*b.shape):
         terms = array(x), ABSENT if y is None else array(y)
         kernels.matmul(lanes, array(a), _panels(b), table, *terms, False, KEEP_ALL, out.numpy())

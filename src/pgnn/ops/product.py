@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from pgnn.ops import kernels
-from pgnn.ops.backend import array, kernels_serve
+from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.dropout import (
     KEEP_ALL,
     activation_gradient,
@@ -55,7 +55,7 @@ def run_product(
     mask: Mask = KEEP_ALL,
 ) -> Tensor:
     """`kernels.multiply` on checked tensors, without autograd."""
-    out = torch.empty(matrix.shape[0], x.shape[1], dtype=x.dtype)
+    out = empty(matrix.shape[0], x.shape[1])
     kernels.multiply(
         lanes_for(x.shape[1]),
         matrix.arrays,
@@ -96,7 +96,7 @@ class _Product(torch.autograd.Function):
         grad = activation_gradient(grad.contiguous(), out, ctx.relu, ctx.mask)
         values = None
         if needs_values:
-            values = torch.empty(len(ctx.matrix.pattern), dtype=grad.dtype)
+            values = empty(len(ctx.matrix.pattern))
             lanes, indices = lanes_for(grad.shape[1]), ctx.matrix.pattern.arrays
             kernels.entry_dots(lanes, *indices, array(grad), array(x), values.numpy())
         x = run_product(ctx.matrix.T, grad) if needs_x else None
