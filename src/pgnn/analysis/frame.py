@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from pgnn.analysis.labels import Configuration, flatten, label
+from pgnn.analysis.labels import Configuration, label
 from pgnn.errors import InputError
-from pgnn.records.record import Job, Record
+from pgnn.records.record import Job, Record, flatten
 from pgnn.records.store import Runs, scan
 
 # What a table's rows and columns stand for. Together they identify one configuration.

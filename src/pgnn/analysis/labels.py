@@ -14,7 +14,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
-from pgnn.records.record import Job
+from pgnn.records.record import Job, flatten
 
 _HAVE_A_COLUMN = {"model", "dataset", "objective", "split", "dataset.metric"}
 _VARY_WITHIN_A_ROW = {"seed", "split.index", "split.seed", "dataset.data_dir"}
@@ -54,17 +54,6 @@ def label(jobs: Iterable[Job]) -> dict[str, Configuration]:
     for same_model in _groups(configs, lambda c: c.job.model):
         _label_variants(same_model)
     return {config.job.config_id: config for config in configs}
-
-
-def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Turn nested settings into the dotted keys of the command line."""
-    flat = {}
-    for key, value in config.items():
-        if isinstance(value, dict):
-            flat.update(flatten(value, f"{prefix}{key}."))
-        else:
-            flat[f"{prefix}{key}"] = value
-    return flat
 
 
 def _configuration(jobs: Sequence[Job]) -> Configuration:

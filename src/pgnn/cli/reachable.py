@@ -4,7 +4,7 @@ import sys
 
 from hydra.utils import instantiate
 
-from pgnn.datasets import DataUnavailable
+from pgnn.errors import InputError
 from pgnn.experiment.composer import Composer
 
 if __name__ == "__main__":
@@ -13,5 +13,5 @@ if __name__ == "__main__":
     del settings["metric"], settings["scale"]
     try:
         instantiate(settings).read(None)
-    except DataUnavailable as error:
+    except InputError as error:
         sys.exit(str(error))

@@ -1,13 +1,14 @@
 """Refuse a bad config at once, before torch is imported."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
 from pgnn import limits
 from pgnn.errors import InputError
 from pgnn.limits import COUNT, MODEL_LIMITS, NOT_NEGATIVE, POSITIVE, RATE, SWITCH, one_of, whole
+from pgnn.records.record import flatten
 
 LIMITS = {
     "seed": whole(0, below=2**32),
@@ -75,14 +76,6 @@ def check_config(config: dict[str, Any]) -> None:
     for key, value in flat.items():
         if isinstance(value, float) and not math.isfinite(value):
             raise InputError(f"{key} is {value}, which a record cannot hold; use a finite number")
-
-
-def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in config.items():
-        name = f"{prefix}{key}"
-        flat |= flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
-    return flat
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

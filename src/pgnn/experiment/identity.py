@@ -14,9 +14,8 @@ from typing import Any
 
 from pgnn.datasets import Dataset, Split
 from pgnn.experiment import build
-from pgnn.experiment.checks import flatten
 from pgnn.experiment.spec import TRAINING_KEYS, Spec
-from pgnn.records.record import Job
+from pgnn.records.record import Job, flatten
 
 TRAINING_CODE = "pgnn.training.fit"
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from pgnn.datasets import Dataset
 from pgnn.experiment.spec import Spec
+from pgnn.models.pgnn.network import RECOMPUTE_ABOVE
 
 STATES_A_LAYER = 7
 RECOMPUTED_STATES = 20
@@ -19,7 +20,7 @@ def estimate_bytes(spec: Spec, dataset: Dataset) -> int:
     on_edges = foreign or name in ("PDEGCN", "GIND")
     rows = nodes + dataset.edges.shape[1] * on_edges
     states = (STATES_A_LAYER if name == "PGNN" else 2) * layers + 2
-    if name == "PGNN" and nodes * width * layers > 2**28:
+    if name == "PGNN" and nodes * width * layers > RECOMPUTE_ABOVE:
         states = layers + RECOMPUTED_STATES
     views = spec.config["objective"].get("views", 1)
     graph = 60 * dataset.edges.shape[1] + 30 * dataset.features.size

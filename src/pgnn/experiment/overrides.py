@@ -8,7 +8,8 @@ from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf
 
 from pgnn.errors import InputError
-from pgnn.experiment.checks import flatten, suggestion
+from pgnn.experiment.checks import suggestion
+from pgnn.records.record import flatten
 
 _ABSENT = object()
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
@@ -88,6 +89,17 @@ class Record(Job):
         for name in {"val_acc", "test_acc", f"val_{self.metric}", f"test_{self.metric}"}:
             if not math.isfinite(self.metrics[name]):
                 raise ValueError(f"{name} is {self.metrics[name]}")
+
+
+def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Turn nested settings into the dotted keys of the command line."""
+    flat = {}
+    for key, value in config.items():
+        if isinstance(value, dict):
+            flat.update(flatten(value, f"{prefix}{key}."))
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
 
 
 def _typed(stored: dict[str, Any], field: Any) -> Any:

@@ -1,0 +1,28 @@
+"""Files as earlier releases wrote them, in a folder for each format version. Never rewrite them."""
+
+from pathlib import Path
+
+import pytest
+from torch.nn.functional import cross_entropy
+
+from pgnn.experiment.composer import Composer
+from pgnn.experiment.predict import predict_with
+from pgnn.records.store import scan
+
+HERE = Path(__file__).parent
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/*/result.json")), ids=lambda p: p.parent.name)
+def test_a_stored_run_opens_and_its_model_scores_as_recorded(path):
+    (run,) = scan(path.parent).finished
+    prediction = predict_with([run], {})
+    dataset = prediction.dataset
+    val, labels = dataset.splits[0].val, prediction.probabilities.new_tensor(dataset.labels).long()
+    loss = cross_entropy(prediction.probabilities[val].log(), labels[val]).item()
+    assert loss == pytest.approx(run.record.metrics["val_loss"], rel=1e-4)
+
+
+def test_a_stored_recipe_opens():
+    spec = Composer().compose(["model=gin", f"recipe='{HERE / '1' / 'recipe.yaml'}'"])
+    assert (spec.recipe, spec.tuned_on) == ("tuned", "public 0")
+    assert spec.config["optimizer"]["lr"] == 0.008051
