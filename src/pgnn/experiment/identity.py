@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import importlib.util
-import inspect
 import json
 import sys
 from collections.abc import Iterator
@@ -92,8 +91,8 @@ def _hash_code(targets: tuple[str, ...]) -> str:
                 queue.append(named_module)
     while queue:
         name = queue.pop()
-        file = _source_file(name)
-        if name not in found and file and (name.partition(".")[0] in own or _is_local(file)):
+        root = name.partition(".")[0]
+        if name not in found and (root in own or _is_local(root)) and (file := _source_file(name)):
             tree = ast.parse(file.read_bytes())
             queue += _imports(tree, name if file.stem == "__init__" else name.rpartition(".")[0])
             found[name] = "" if name == "pgnn" else _without_docstrings(tree)
@@ -112,9 +111,11 @@ def _source_file(module: str) -> Path | None:
     return Path(file) if file and file.endswith(".py") else None
 
 
-def _is_local(file: Path) -> bool:
-    installed = {"site-packages", "dist-packages"} & set(file.parts)
-    return not installed and not file.is_relative_to(Path(inspect.__file__).parent)
+def _is_local(package: str) -> bool:
+    if package in sys.stdlib_module_names:
+        return False
+    file = _source_file(package)  # A folder without an __init__.py has none.
+    return file is None or {"site-packages", "dist-packages"}.isdisjoint(file.parts)
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:
