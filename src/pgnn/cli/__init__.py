@@ -1,6 +1,7 @@
 """The `pgnn` command. Each subcommand is a module with a `main(argv)`, imported only when used."""
 
 import argparse
+import errno
 import importlib
 import sys
 from collections.abc import Sequence
@@ -33,7 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return importlib.import_module(f"pgnn.cli.{command}").main(argv[1:])
     except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        print(f"error: {error}" + "; free space and run it again" * is_full, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except Interrupted as interruption:
         print("\ninterrupted; run the same command again to resume", file=sys.stderr)
