@@ -1,9 +1,9 @@
 format: 1
 kind: published
-source: "A derivative of Eliasof et al. (2021): github.com/Maruko1337/advectionPDEGCN. It fixes no depth; ours was chosen for its cost"
+source: "A derivative of Eliasof et al. (2021): github.com/Maruko1337/advectionPDEGCN. It fixes no depth; ours was chosen on the validation nodes of CiteSeer"
 model:
   hidden_channels: 256
-  num_layers: 2
+  num_layers: 32
   step_size: 0.7
   dropout: 0.7
 optimizer:
