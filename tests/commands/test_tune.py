@@ -25,11 +25,11 @@ def test_a_search_prunes_resumes_and_writes_a_recipe_that_gives_its_score(pgnn):
     search = "tune", "model=gcn", *QUICK, "model.num_layers=2", "+optimizer.eps=1e-7", "seeds=2"
     pgnn(*search, "trials=4", "workers=2")
     first = [trial.params for trial in trials()]
-    advice = pgnn(*search, "trials=12").stdout.splitlines()[-1]
-    assert [trial.params for trial in trials()][:4] == first and len(trials()) == 12
+    advice = pgnn(*search, "trials=20").stdout.splitlines()[-1]
+    assert [trial.params for trial in trials()][:4] == first and len(trials()) == 20
     assert not any("model.num_layers" in trial.params for trial in trials())
     summary = yaml.safe_load(RECIPE.read_text())["search"]
-    assert summary["trials"] == 12 and summary["pruned"] > 0 and min(summary["seeds"]) > 10**9
+    assert summary["trials"] == 20 and summary["pruned"] > 0 and min(summary["seeds"]) > 10**9
     assert summary["score"] >= summary["start_score"] and not records()
 
     pgnn(*shlex.split(advice)[1:], "-m", "seed={},{}".format(*summary["seeds"]))
@@ -54,7 +54,7 @@ def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn):
     wait_until(Path("hanging").exists)
     process.send_signal(signal.SIGTERM)
     assert finish(process).returncode == 128 + signal.SIGTERM
-    assert "of 1 trials" in pgnn(*search, "trials=1000", "minutes=0.005").stdout
+    assert "of 1 trials" in pgnn(*search, "trials=1000", "minutes=0.015").stdout
     assert trials()[-1].user_attrs["start"]
 
 

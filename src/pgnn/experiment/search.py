@@ -62,6 +62,8 @@ class Search:
     def __init__(self, composer: Composer, start: Spec, space: Space, budget: Budget) -> None:
         self._composer, self._start, self._space, self._budget = composer, start, space, budget
         self._composing = threading.Lock()
+        # Not `enqueue_trial`: on SQLite, two workers can both take a queued trial.
+        self._start_taken = threading.Lock()
         build.allow_imports(start.import_paths)
         dataset = build.load_dataset(start.config["dataset"])
         for key, distribution in space.items():
@@ -97,9 +99,8 @@ class Search:
         )
         for trial in study.get_trials(states=[TrialState.RUNNING]):
             study.tell(trial.number, state=TrialState.FAIL)
-        live = study.get_trials(states=[*COUNTED, TrialState.WAITING])
-        if not any("start" in trial.user_attrs for trial in live):
-            study.enqueue_trial({}, user_attrs={"start": True})
+        if any("start" in trial.user_attrs for trial in study.get_trials(states=COUNTED)):
+            self._start_taken.acquire()
         study.sampler = optuna.samplers.TPESampler(seed=len(study.trials))
         return study
 
@@ -125,7 +126,10 @@ class Search:
 
     def _evaluate(self, trial: optuna.Trial, pool: Executor) -> float:
         """The mean over the seeds. After each seed, a trial that trails the median is pruned."""
-        space = {} if "start" in trial.user_attrs else self._space
+        space = self._space
+        if self._start_taken.acquire(blocking=False):
+            trial.set_user_attr("start", True)
+            space = {}
         spec = self._spec({key: _suggest(trial, key, each) for key, each in space.items()})
         scores: list[float] = []
         began = time.monotonic()
