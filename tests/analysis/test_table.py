@@ -119,6 +119,22 @@ def test_filters_keep_the_named_rows(results, rows):
     assert kept[["model", "mean"]].values.tolist() == [["gcn", 70.5], ["pgnn", 72.5]]
 
 
+def test_filters_tell_one_models_rows_apart(tmp_path, rows):
+    sweep(tmp_path, "gcn", [70])
+    sweep(tmp_path, "gcn", [71], typed={"model.dropout": 0.1})
+    sweep(tmp_path, "gcn", [72], typed={"model.dropout": 0.2})
+    sweep(tmp_path, "gcn", [73], objective="consistency")
+    sweep(tmp_path, "gcn", [74], recipe="tuned")
+
+    def means(*filters):
+        return sorted(rows(*filters)["mean"])
+
+    assert means("--variant", "none") == [70, 73, 74]
+    assert means("--variant", "model.dropout=*") == [71, 72]
+    assert means("--variant", "none,*=0.2", "--objective", "supervised") == [70, 72, 74]
+    assert means("--recipe", "tuned") == [74]
+
+
 def test_per_run_lists_the_finished_runs(tmp_path, rows, table):
     folder = finish(tmp_path, record(seed=7, score=81.3))
     plan(tmp_path, record(seed=8))

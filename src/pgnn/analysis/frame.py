@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from pgnn.analysis.labels import Configuration, label
-from pgnn.errors import InputError
 from pgnn.records.record import Job, Record, flatten
 from pgnn.records.store import Runs, scan
 
@@ -61,18 +60,6 @@ def run_frame(runs: Runs) -> pd.DataFrame:
     rows = [_row(job, configs[job.config_id]) | {"run_dir": folder} for job, folder in jobs]
     frame = pd.DataFrame(rows, columns=[*COLUMNS, "run_id"])
     return in_order(frame.astype(dict.fromkeys([*SCORES, "fit_seconds"], float)))
-
-
-def select(frame: pd.DataFrame, models: str | None, datasets: str | None) -> pd.DataFrame:
-    """Keep the runs of some models and datasets, each given as names with commas between them."""
-    for column, wanted in {"model": models, "dataset": datasets}.items():
-        if wanted is not None:
-            names, present = [name.strip() for name in wanted.split(",")], frame[column].unique()
-            if absent := [name for name in names if name not in present]:
-                choices = ", ".join(present)
-                raise InputError(f"no run has the {column} {absent[0]!r}; choose from {choices}")
-            frame = frame[frame[column].isin(names)]
-    return frame
 
 
 def finished(frame: pd.DataFrame) -> pd.DataFrame:

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from pgnn.analysis.frame import run_frame, select
+from pgnn.analysis.frame import run_frame
 from pgnn.atomic import write_text
+from pgnn.cli.filters import add_filters, filtered
 from pgnn.errors import InputError
 from pgnn.records.store import scan
 
@@ -24,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
     frame = run_frame(runs)
     if frame.empty:
         raise InputError(f"there are no runs in {args.folder}; make some with `pgnn run`")
-    frame = select(frame, args.model, args.dataset)
+    frame = filtered(frame, args)
 
     from pgnn.analysis.report import Report  # Matplotlib would delay --help and the messages above.
 
@@ -46,6 +47,5 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", nargs="?", type=Path, default="outputs", metavar="DIR", help="default: outputs")
     add("--out", type=Path, metavar="FILE", help="default: DIR/report.html")
     add("--figures", type=Path, metavar="FOLDER", help="also save the figures as PDF, SVG and PNG")
-    add("--model", metavar="A,B", help="keep only these models")
-    add("--dataset", metavar="A,B", help="keep only these datasets")
+    add_filters(parser)
     return parser

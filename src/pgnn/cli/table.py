@@ -9,10 +9,11 @@ import pandas as pd
 
 from pgnn.analysis.aggregate import aggregate, compare
 from pgnn.analysis.csv_files import read_per_run, to_csv
-from pgnn.analysis.frame import COLUMNS, finished, run_frame, select
+from pgnn.analysis.frame import COLUMNS, finished, run_frame
 from pgnn.analysis.grid import Grid
 from pgnn.analysis.layout import comparison_grid, per_run_grid, score_grid
 from pgnn.analysis.published import with_published
+from pgnn.cli.filters import add_filters, filtered
 from pgnn.errors import InputError
 from pgnn.records.store import scan
 from pgnn.records.wandb_project import fetch
@@ -22,7 +23,7 @@ def main(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     if args.per_run and (args.compare or args.published or args.intervals):
         raise InputError("--per-run lists runs; leave out --compare, --published and --intervals")
-    runs = select(_read(args.source, args.wandb), args.model, args.dataset)
+    runs = filtered(_read(args.source, args.wandb), args)
     if args.per_run:
         table = finished(runs[COLUMNS])
     else:
@@ -80,8 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--format", choices=["md", "csv", "latex", "json"], default="md", help="default: md")
     add("--per-run", action="store_true", help="list the finished runs, without aggregating them")
-    add("--model", metavar="A,B", help="keep only these models")
-    add("--dataset", metavar="A,B", help="keep only these datasets")
+    add_filters(parser)
     add("--intervals", action="store_true", help="show 95%% intervals; CSV and JSON always do")
     add("--compare", metavar="MODEL", help="test the difference of each row from this model's")
     add("--published", action="store_true", help="show the published figure and the gap to it")
