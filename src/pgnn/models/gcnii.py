@@ -29,7 +29,7 @@ class GCNII(GraphModel):
     ) -> None:
         super().__init__()
         check_arguments(locals())
-        self.alpha = alpha
+        self.alpha, self.reach = alpha, num_layers + 1
         self.betas = [math.log(1 + theta / depth) for depth in range(1, num_layers + 1)]
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.encoder = Linear(in_channels, hidden_channels)

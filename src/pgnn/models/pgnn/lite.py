@@ -32,6 +32,7 @@ class PGNNLite(GraphModel):
     ) -> None:
         super().__init__()
         check_arguments(locals())
+        self.reach = num_layers * order + 1
         self.input_dropout = or_else(input_dropout, dropout)
         self.dropouts = [dropout] * num_layers + [or_else(output_dropout, dropout)]
         decay, mu = math.exp(-t * lambda_init**2), lambda_init**2 / 4
