@@ -47,11 +47,10 @@ def best_configuration(runs: Sequence[Finished]) -> list[Finished]:
             "--dataset, or give the folder of one run"
         )
     groups = defaultdict(list)
-    for run in sorted(
-        [run for run in runs if has_same_code(run)] or runs, key=lambda run: run.record.run_id
-    ):
+    for run in sorted(runs, key=lambda run: run.record.run_id):
         groups[run.record.config_id].append(run)
-    return max(groups.values(), key=validation_mean)
+    current = [group for group in groups.values() if any(map(has_same_code, group))]
+    return max(current or groups.values(), key=validation_mean)
 
 
 def has_same_code(run: Finished) -> bool:
