@@ -76,11 +76,13 @@ def test_graph_models_clearly_beat_the_mlp_on_synthetic(pgnn):
 
 @pytest.mark.parametrize("path", RECIPES, ids=lambda p: "/".join(p.parts[-3:]))
 def test_each_recipe_names_its_source_and_builds(path):
-    kind, model, dataset = path.relative_to(CONF).with_suffix("").parts
+    folder, model, name = path.relative_to(CONF).with_suffix("").parts
+    dataset, *objectives = name.split("-")
     stored = yaml.safe_load(path.read_text())
-    spec = Composer().compose([f"model={model}", *TINY, f"+dataset.name={dataset}"])
+    chosen = f"model={model}", f"recipe={stored['kind']}", *(f"objective={o}" for o in objectives)
+    spec = Composer().compose([*chosen, *TINY, f"+dataset.name={dataset}"])
     assert stored["source"] and spec.recipe == stored["kind"]
-    assert (kind == "tuned") == (spec.recipe == "tuned")
+    assert (folder == "tuned") == (spec.recipe == "tuned")
     assert stored["model"].items() <= spec.config["model"].items()
     with Trial.open(spec, build.load_dataset(spec.config["dataset"])) as trial:
         assert type(trial.model).__name__ == spec.config["model"]["_target_"].rpartition(".")[2]
@@ -96,6 +98,17 @@ def test_the_command_line_beats_the_recipe_which_beats_the_model(pgnn):
     assert layers("recipe=mine.yaml") == 5
     assert settings(pgnn, "model=grand")["objective"]["views"] == 4
     assert "views" not in settings(pgnn, "model=grand", "objective=supervised")["objective"]
+
+
+def test_auto_prefers_the_users_recipes_and_then_published_to_tuned_to_preset(pgnn):
+    def layers_after_adding(path, kind, layers):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(f"kind: {kind}\nmodel: {{num_layers: {layers}}}")
+        return settings(pgnn, "--config-dir", "my", "model=gcnii")["model"]["num_layers"]
+
+    assert layers_after_adding("my/recipe/gcnii/cora.yaml", "preset", 3) == 3
+    assert layers_after_adding("my/tuned/gcnii/cora.yaml", "tuned", 4) == 4
+    assert layers_after_adding("my/recipe/gcnii/cora.yaml", "published", 5) == 5
 
 
 def test_a_typed_minimum_of_epochs_beats_the_recipes_maximum(pgnn):

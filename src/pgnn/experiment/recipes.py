@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def file_name(dataset: str, objective: str) -> str:
 def find_recipe(
     choice: str, model: str, dataset: str, objective: str, roots: Sequence[Path], output_dir: Path
 ) -> Recipe:
-    """`auto` takes the first that there is, looking in the user's configs before ours.
+    """`auto` looks in the user's configs before ours, and takes the first of `KINDS` that is there.
 
     Only `tuned` also looks where `pgnn tune` writes, so a search never changes a default.
     """
@@ -50,9 +51,10 @@ def find_recipe(
             raise InputError(f"recipe is {choice!r}; use auto, {', '.join(KINDS)}, none or a file")
         return read_recipe(Path(choice))
     roots = [output_dir, *roots] if choice == "tuned" else roots
-    for name in (file_name(dataset, objective), f"{dataset}.yaml"):
-        paths = [root / folder / model / name for root in roots for folder in ("recipe", "tuned")]
-        for recipe in map(read_recipe, filter(Path.is_file, paths)):
+    for name, root in product((file_name(dataset, objective), f"{dataset}.yaml"), roots):
+        paths = [root / folder / model / name for folder in ("recipe", "tuned")]
+        found = map(read_recipe, filter(Path.is_file, paths))
+        for recipe in sorted(found, key=lambda recipe: KINDS.index(recipe.kind)):
             if choice in ("auto", recipe.kind):
                 return recipe
     if choice == "auto":
