@@ -21,6 +21,7 @@ model:
   dropout: 0.5
   input_dropout: null  # null follows dropout
   output_dropout: null
+  batch_norm: false  # in the encoder and the decoder
 
 optimizer:
   groups:

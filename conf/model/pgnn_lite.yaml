@@ -11,6 +11,7 @@ model:
   dropout: 0.5
   input_dropout: null  # null follows dropout
   output_dropout: null
+  batch_norm: false  # in the encoder and the decoder
 
 trainer:
   max_epochs: 1500

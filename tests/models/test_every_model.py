@@ -38,7 +38,9 @@ MODELS = {
     "pgnn_first_order": partial(small_pgnn, order=1, lambda_form="scalar"),
     "pgnn_bare": partial(small_pgnn, use_b=False, weight_form="diagonal", w0="state"),
     "pgnn_j0": partial(small_pgnn, true_j0=True, laplacian="combinatorial"),
+    "pgnn_normed": partial(small_pgnn, batch_norm=True),
     "pgnn_lite": partial(models.PGNNLite, num_layers=3),
+    "pgnn_lite_normed": partial(models.PGNNLite, num_layers=3, batch_norm=True),
     "pgnn_literal": partial(models.PGNNLiteral, num_nodes=NODES),
 }
 EDGES = random_edges(NODES, 45)

@@ -103,6 +103,19 @@ def test_the_network_is_an_encoder_equation_10_for_each_layer_and_a_decoder():
     assert_all_close(gradients(model(x, EDGES), weights), gradients(expected, weights), 1e-6)
 
 
+def test_batch_norm_stands_before_the_first_relu_and_before_the_decoder():
+    def normed(h, norm):
+        return (h - h.mean(0)) / (h.var(0, correction=0) + 1e-5).sqrt() * norm.weight + norm.bias
+
+    model = PGNN(7, 3, hidden_channels=WIDTH, num_layers=1, dropout=0.0, batch_norm=True)
+    encoder, decoder = shake(model).double().encoder, model.decoder
+    x = torch.rand(N, 7, dtype=torch.float64)
+    h_0 = normed(x @ encoder.weight + encoder.bias, encoder.norm).relu()
+    h = normed(oracle(model.separation, model.layers[0], h_0, h_0), decoder.norm)
+    expected, weights = h @ decoder.weight + decoder.bias, list(model.parameters())
+    assert_all_close(gradients(model(x, EDGES), weights), gradients(expected, weights), 1e-6)
+
+
 def test_the_polynomial_tends_to_the_exact_root():
     x, errors = torch.rand(N, WIDTH, dtype=torch.float64), []
     for degree in (6, 60, 600):

@@ -3,8 +3,9 @@ import math
 from torch import Tensor
 
 from pgnn.limits import check_arguments
-from pgnn.models.base import GraphModel, Linear, or_else
+from pgnn.models.base import GraphModel, or_else
 from pgnn.models.pgnn import series
+from pgnn.models.pgnn.ends import Decoder, Encoder
 from pgnn.ops import Features, Graph, drop, polynomial
 
 
@@ -29,22 +30,23 @@ class PGNNLite(GraphModel):
         dropout: float = 0.5,
         input_dropout: float | None = None,
         output_dropout: float | None = None,
+        batch_norm: bool = False,
     ) -> None:
         super().__init__()
         check_arguments(locals())
-        self.reach = num_layers * order + 1
-        self.input_dropout = or_else(input_dropout, dropout)
-        self.dropouts = [dropout] * num_layers + [or_else(output_dropout, dropout)]
+        self.reach = None if batch_norm else num_layers * order + 1
+        self.dropouts = [dropout] * num_layers + [0.0]
         decay, mu = math.exp(-t * lambda_init**2), lambda_init**2 / 4
         c = series.diffusion_gain(alpha, lambda_init, order, use_b=False, true_j0=False)
         s = [decay * term * mu**k for k, term in enumerate(series.bessel(order))][1:]
         self.on_state = [decay * (1 - alpha)] + [(1 - alpha - alpha * c) * term for term in s]
         self.on_start = [decay * alpha] + [alpha * term for term in s]
-        self.encoder = Linear(in_channels, hidden_channels)
-        self.decoder = Linear(hidden_channels, out_channels)
+        before, after = or_else(input_dropout, dropout), or_else(output_dropout, dropout)
+        self.encoder = Encoder(in_channels, hidden_channels, before, batch_norm)
+        self.decoder = Decoder(hidden_channels, out_channels, after, batch_norm)
 
     def logits(self, x: Features, graph: Graph) -> Tensor:
-        h_0 = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
+        h_0 = self.encoder(x)
         restart = polynomial(graph.laplacian, self.on_start, h_0)
         first, *rates = map(self.rate, self.dropouts)
         h = drop(h_0, first)

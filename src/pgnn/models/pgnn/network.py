@@ -3,8 +3,9 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from pgnn.limits import check_arguments
-from pgnn.models.base import GraphModel, Linear, or_else
+from pgnn.models.base import GraphModel, or_else
 from pgnn.models.pgnn.conv import TimeStep
+from pgnn.models.pgnn.ends import Decoder, Encoder
 from pgnn.models.pgnn.medium import Separation
 from pgnn.ops import Features, Graph, drop
 
@@ -17,6 +18,7 @@ class PGNN(GraphModel):
 
     `w0` says what W₀ carries: `restart` gives V = (1 − α) H + α H₀, and `state` V = (1 − α) H.
     `dropout` comes before each step; the rates on X and before the decoder follow it unless set.
+    `batch_norm` applies in the encoder and the decoder, and never within Eq. 10.
     `TimeStep` and `Separation` explain the other arguments.
     """
 
@@ -44,13 +46,14 @@ class PGNN(GraphModel):
         dropout: float = 0.5,
         input_dropout: float | None = None,
         output_dropout: float | None = None,
+        batch_norm: bool = False,
     ) -> None:
         super().__init__()
         check_arguments(locals())
         self.restart = w0 == "restart"
-        self.input_dropout = or_else(input_dropout, dropout)
-        self.dropouts = [dropout] * num_layers + [or_else(output_dropout, dropout)]
-        self.encoder = Linear(in_channels, hidden_channels)
+        self.dropouts = [dropout] * num_layers + [0.0]
+        before, after = or_else(input_dropout, dropout), or_else(output_dropout, dropout)
+        self.encoder = Encoder(in_channels, hidden_channels, before, batch_norm)
         self.separation = Separation(
             hidden_channels,
             lambda_form=lambda_form,
@@ -74,10 +77,10 @@ class PGNN(GraphModel):
             )
             for _ in range(num_layers)
         )
-        self.decoder = Linear(hidden_channels, out_channels)
+        self.decoder = Decoder(hidden_channels, out_channels, after, batch_norm)
 
     def logits(self, x: Features, graph: Graph) -> Tensor:
-        h_0 = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
+        h_0 = self.encoder(x)
         medium = self.separation(h_0, graph)
         recompute = torch.is_grad_enabled() and h_0.numel() * len(self.layers) > RECOMPUTE_ABOVE
         first, *rates = map(self.rate, self.dropouts)
