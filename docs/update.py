@@ -1,7 +1,10 @@
-"""Rebuild the tables of the README and the docs from results.csv.
+"""Rebuild the tables and the figure of the README and the docs from results.csv.
 
-With the path of an output folder, first write results.csv afresh from the runs in it. In a page,
-`<!-- pgnn table ARGUMENTS -->` and `<!-- end -->` enclose what that command prints.
+With the paths of output folders, first add their runs to results.csv. A configuration that is
+there already gains their seeds, and one whose settings or code have changed is replaced.
+
+In a page, `<!-- pgnn table ARGUMENTS -->` and `<!-- end -->` enclose what that command prints, and
+`<!-- depth table ARGUMENTS -->` the same rows with a column for each model.
 """
 
 import io
@@ -11,31 +14,71 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
+import pandas as pd
+
+from pgnn.analysis.aggregate import aggregate
+from pgnn.analysis.csv_files import read_per_run, to_csv
+from pgnn.analysis.figures import scores_figure
+from pgnn.analysis.frame import NAMES, in_order
+from pgnn.analysis.grid import Grid
+from pgnn.analysis.published import with_published
 from pgnn.cli import main
+from pgnn.experiment.composer import Composer
 
 DOCS = Path(__file__).parent
 RESULTS = DOCS / "results.csv"
 PAGES = [DOCS.parent / "README.md", DOCS / "results.md"]
-BLOCK = re.compile(r"(<!-- pgnn table (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(r"(<!-- (pgnn|depth) table (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+TABLE_1 = "cheb", "gcn", "gat", "jknet", "appnp", "gcnii", "pgnn"
 
 
 def table(*arguments):
     with redirect_stdout(io.StringIO()) as text:
-        if main(["table", *arguments]):
+        if main(["table", *map(str, arguments)]):
             sys.exit(1)
     return text.getvalue()
 
 
+def frame(*arguments):
+    text = table(*arguments, "--format", "csv")
+    names = dict.fromkeys([*NAMES, "config_id"], str)
+    return pd.read_csv(io.StringIO(text), converters=names)
+
+
+def depth_table(*arguments):
+    """A row with no label has the depth of its recipe."""
+    cells = {}
+    for row in frame(*arguments).itertuples():
+        settings = f"model={row.model}", f"dataset={row.dataset}", *row.variant.split()
+        layers = Composer().compose(settings).config["model"]["num_layers"]
+        cells.setdefault(row.model, {})[layers] = f"{row.mean:.1f} ± {row.std:.1f} (n={row.n})"
+    rows = pd.DataFrame(cells).sort_index().fillna("").reset_index().astype(str)
+    return Grid(["Layers", *cells], rows.values.tolist(), 1, []).markdown()
+
+
 def rebuilt(page):
     def fill(block):
-        return block[1] + table(str(RESULTS), *shlex.split(block[2])) + block[3]
+        make = table if block[2] == "pgnn" else depth_table
+        return block[1] + make(RESULTS, *shlex.split(block[3])) + block[4]
 
     return BLOCK.sub(fill, page.read_text("utf-8"))
 
 
+def add_runs(folder, results):
+    runs = pd.concat([frame(each, "--per-run") for each in (results, folder)], ignore_index=True)
+    runs = runs[runs["config_id"] == runs.groupby(NAMES)["config_id"].transform("last")]
+    runs = runs.drop_duplicates(["config_id", "split_index", "seed"], keep="last")
+    results.write_text(to_csv(in_order(runs).drop(columns="run_dir")), "utf-8")
+
+
+def draw_scores():
+    runs = read_per_run(RESULTS).query("model in @TABLE_1 and variant == '' and recipe != 'none'")
+    scores_figure(with_published(aggregate(runs)), runs).savefig(DOCS / "scores.png", dpi=130)
+
+
 if __name__ == "__main__":
-    for folder in sys.argv[1:2]:
-        rows = table(folder, "--per-run", "--format", "csv").splitlines()
-        RESULTS.write_text("".join(row.rpartition(",")[0] + "\n" for row in rows), "utf-8")
+    for folder in sys.argv[1:]:
+        add_runs(folder, RESULTS)
     for page in PAGES:
         page.write_text(rebuilt(page), "utf-8")
+    draw_scores()

@@ -13,6 +13,7 @@ import pytest
 from pgnn.cli import main
 from pgnn.experiment.predict import restore
 from pgnn.experiment.saved import SavedModel
+from tests.records.sample_runs import finish, record, sweep
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,6 +50,19 @@ def test_the_tables_agree_with_the_committed_results():
     for path in update["PAGES"]:
         text = path.read_text("utf-8")
         assert update["BLOCK"].search(text) and update["rebuilt"](path) == text
+
+
+def test_new_runs_extend_a_configuration_or_replace_a_changed_one(tmp_path):
+    update, results = runpy.run_path(str(ROOT / "docs/update.py")), tmp_path / "results.csv"
+    for model in ("gcn", "gat", "mlp"):
+        sweep(tmp_path / "old", model, [70, 71])
+    results.write_text(update["table"](tmp_path / "old", "--per-run", "--format", "csv"))
+    finish(tmp_path / "new", record("gcn", seed=2, score=72))
+    sweep(tmp_path / "new", "gat", [80], code_hash="changed")
+    for _ in range(2):
+        update["add_runs"](tmp_path / "new", results)
+        scores = pd.read_csv(results).groupby("model")["test_acc"].agg(list).to_dict()
+        assert scores == {"gcn": [70, 71, 72], "gat": [80], "mlp": [70, 71]}
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
