@@ -21,7 +21,7 @@ model:
   dropout: 0.5
   input_dropout: null  # null follows dropout
   output_dropout: null
-  batch_norm: false  # in the encoder and the decoder
+  batch_norm: false  # on the features and on the last state
 
 optimizer:
   groups:

@@ -11,7 +11,7 @@ model:
   dropout: 0.5
   input_dropout: null  # null follows dropout
   output_dropout: null
-  batch_norm: false  # in the encoder and the decoder
+  batch_norm: false  # on the features and on the last state
 
 trainer:
   max_epochs: 1500

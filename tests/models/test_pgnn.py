@@ -11,7 +11,8 @@ from torch_geometric import nn as pyg
 
 from pgnn.models import PGNN, PGNNConv, PGNNLite, PGNNLiteral
 from pgnn.models.pgnn import network
-from pgnn.ops import use_kernels
+from pgnn.models.pgnn.ends import FoldedBatchNorm
+from pgnn.ops import SparseMatrix, use_kernels
 from tests.graphs import adjacency, assert_all_close, gradients, random_edges, renormalised, shake
 
 N, WIDTH = 14, 5
@@ -103,17 +104,28 @@ def test_the_network_is_an_encoder_equation_10_for_each_layer_and_a_decoder():
     assert_all_close(gradients(model(x, EDGES), weights), gradients(expected, weights), 1e-6)
 
 
-def test_batch_norm_stands_before_the_first_relu_and_before_the_decoder():
+def test_batch_norm_stands_before_the_encoder_and_before_the_decoder():
     def normed(h, norm):
         return (h - h.mean(0)) / (h.var(0, correction=0) + 1e-5).sqrt() * norm.weight + norm.bias
 
     model = PGNN(7, 3, hidden_channels=WIDTH, num_layers=1, dropout=0.0, batch_norm=True)
     encoder, decoder = shake(model).double().encoder, model.decoder
     x = torch.rand(N, 7, dtype=torch.float64)
-    h_0 = normed(x @ encoder.weight + encoder.bias, encoder.norm).relu()
+    h_0 = (normed(x, encoder.norm) @ encoder.weight + encoder.bias).relu()
     h = normed(oracle(model.separation, model.layers[0], h_0, h_0), decoder.norm)
     expected, weights = h @ decoder.weight + decoder.bias, list(model.parameters())
     assert_all_close(gradients(model(x, EDGES), weights), gradients(expected, weights), 1e-6)
+
+
+@pytest.mark.parametrize("form", [torch.clone, SparseMatrix.from_dense], ids=["dense", "sparse"])
+def test_the_folded_batch_norm_is_torchs_in_training_and_afterwards(form):
+    folded, plain = shake(FoldedBatchNorm(7)).double(), torch.nn.BatchNorm1d(7).double()
+    plain.weight, plain.bias = weights = folded.weight, folded.bias
+    for training in (True, True, False):
+        x = torch.randn(N, 7, dtype=torch.float64).relu()
+        scale, shift = folded.train(training)(form(x))
+        expected = gradients(plain.train(training)(x), weights)
+        assert_all_close(gradients(x * scale + shift, weights), expected, 1e-12)
 
 
 def test_the_polynomial_tends_to_the_exact_root():

@@ -18,7 +18,7 @@ class PGNN(GraphModel):
 
     `w0` says what W₀ carries: `restart` gives V = (1 − α) H + α H₀, and `state` V = (1 − α) H.
     `dropout` comes before each step; the rates on X and before the decoder follow it unless set.
-    `batch_norm` applies in the encoder and the decoder, and never within Eq. 10.
+    `batch_norm` normalises X and the last state, as GRAND does, and nothing within Eq. 10.
     `TimeStep` and `Separation` explain the other arguments.
     """
 
