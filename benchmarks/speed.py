@@ -86,7 +86,8 @@ def rivals_of(spec, settings):
 
 def whole_seeds(epoch_times):
     """An epoch's time, by the mean number of epochs that the recipe took in docs/results.csv."""
-    runs = pd.read_csv(RESULTS).query("variant.isna() and objective == 'supervised'")
+    default = "variant.isna() and objective == 'supervised' and recipe != 'preset'"
+    runs = pd.read_csv(RESULTS).query(default)
     counts = runs.groupby(["model", "dataset"])["epochs"].mean()
     seconds = {(m, d): counts[m, d] * each / 1e3 for m, d, each in epoch_times if (m, d) in counts}
     header("Data", "A pgnn seed", "The peer's GCNII seed", "Ratio")
