@@ -31,6 +31,10 @@ def test_an_ablation_is_named_by_what_was_typed_on_every_dataset():
     ) == ["", "model.order=1", "model.time=0", "", "model.order=1"]
 
 
+def test_a_truth_value_is_spelt_as_one_would_type_it():
+    assert variants(record(), record(typed={"model.use_b": False})) == ["", "model.use_b=false"]
+
+
 def test_an_edited_config_file_is_named_by_its_settings():
     edited = record(settings={"model.hidden": 32})
     assert variants(record(), edited) == ["model.hidden=16", "model.hidden=32"]

@@ -20,6 +20,8 @@ _HAVE_A_COLUMN = {"model", "dataset", "objective", "split", "dataset.metric"}
 _VARY_WITHIN_A_ROW = {"seed", "split.index", "split.seed", "dataset.data_dir"}
 # Where more keys than this differ, a label names only as many as it takes.
 _FEW_KEYS = 3
+# Hydra's sweeps spell what was typed as Python does.
+_AS_IN_YAML = {"True": "true", "False": "false"}
 
 
 @dataclass(eq=False)
@@ -61,6 +63,7 @@ def _configuration(jobs: Sequence[Job]) -> Configuration:
     settings = {key: _text(value) for key, value in flatten(job.config).items()}
     overrides = [{str(word).lstrip("+") for word in job.overrides} for job in jobs]
     typed = dict(word.partition("=")[::2] for word in sorted(set.intersection(*overrides)))
+    typed = {key: _AS_IN_YAML.get(value, value) for key, value in typed.items()}
     for key in _HAVE_A_COLUMN | _VARY_WITHIN_A_ROW:
         settings.pop(key, None)
         typed.pop(key, None)
