@@ -1,3 +1,4 @@
-# The whole of Table 1, with the cheapest rows first.
+# The whole of Table 1, with the cheapest rows first, and then PGNN with consistency training.
 sweeps:
   - model=gcn,cheb,appnp,gat,jknet,pgnn,gcnii dataset=cora,citeseer,pubmed seed=range(50)
+  - model=pgnn objective=consistency dataset=cora,citeseer,pubmed seed=range(50)
