@@ -41,8 +41,8 @@ def table(*arguments):
 
 def frame(*arguments):
     text = table(*arguments, "--format", "csv")
-    names = dict.fromkeys([*NAMES, "config_id"], str)
-    return pd.read_csv(io.StringIO(text), converters=names)
+    cells = pd.read_csv(io.StringIO(text), dtype=dict.fromkeys([*NAMES, "config_id"], str))
+    return cells.fillna(dict.fromkeys(NAMES, ""))
 
 
 def depth_table(*arguments):
@@ -72,7 +72,8 @@ def add_runs(folder, results):
 
 
 def draw_scores():
-    runs = read_per_run(RESULTS).query("model in @TABLE_1 and variant == '' and recipe != 'none'")
+    runs = read_per_run(RESULTS).query("recipe in ('published', 'tuned') and variant == ''")
+    runs = runs[runs["model"].isin(TABLE_1)]
     scores_figure(with_published(aggregate(runs)), runs).savefig(DOCS / "scores.png", dpi=130)
 
 
