@@ -152,7 +152,7 @@ def test_what_is_skipped_is_told(load_text):
         ("id;m;n;label\na;0,5;1.234;x\nb;1;7;y\n", "row 2: '1.234' .* a fraction or thousands"),
         ("id;n;label\na;1.234,5;x\nb;7;y\n", "row 2: '1.234,5' .* digits in groups"),
         ("id;n;label\na;1,5;x\nb;2,5;y\nc;3.5;y\n", "row 4: '3.5' .* another decimal mark"),
-        (gzip.compress(NODES.encode())[:-20], "Compressed file ended"),
+        (gzip.compress(NODES.encode(), mtime=0)[:-20], "Compressed file ended"),
         (b"PAR1 and no more", "Parquet"),
         (b"PK\x03\x04", "a spreadsheet"),
         (pickle.dumps([1]), "a pickle, which is never loaded"),
