@@ -56,6 +56,6 @@ def test_without_cora_the_short_sweep_says_so_and_runs_on_synthetic(multirun):
     assert done.stdout.count("(n=3)") == 2
 
 
-def test_paper_is_the_whole_of_table_1(multirun):
+def test_paper_is_table_1_and_the_consistency_row(multirun):
     done = multirun("paper", "seed=0", "--cfg", "job")
-    assert done.stdout.count("\nseed: 0\n") + done.stdout.startswith("seed: 0") == 7 * 3
+    assert done.stdout.count("\nseed: 0\n") + done.stdout.startswith("seed: 0") == 8 * 3
