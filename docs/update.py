@@ -4,7 +4,7 @@ With the paths of output folders, first add their runs to results.csv. A configu
 there already gains their seeds, and one whose settings or code have changed is replaced.
 
 In a page, `<!-- pgnn table ARGUMENTS -->` and `<!-- end -->` enclose what that command prints, and
-`<!-- depth table ARGUMENTS -->` the same rows with a column for each model.
+`<!-- depth table ARGUMENTS -->` the same rows with a column for each model and recipe.
 """
 
 import io
@@ -21,6 +21,7 @@ from pgnn.analysis.csv_files import read_per_run, to_csv
 from pgnn.analysis.figures import scores_figure
 from pgnn.analysis.frame import NAMES, in_order
 from pgnn.analysis.grid import Grid
+from pgnn.analysis.layout import score_text
 from pgnn.analysis.published import with_published
 from pgnn.cli import main
 from pgnn.experiment.composer import Composer
@@ -48,10 +49,10 @@ def frame(*arguments):
 def depth_table(*arguments):
     """A row with no label has the depth of its recipe."""
     cells = {}
-    for row in frame(*arguments).itertuples():
-        settings = f"model={row.model}", f"dataset={row.dataset}", *row.variant.split()
-        layers = Composer().compose(settings).config["model"]["num_layers"]
-        cells.setdefault(row.model, {})[layers] = f"{row.mean:.1f} ± {row.std:.1f} (n={row.n})"
+    for row in frame(*arguments).to_dict("records"):
+        settings = [f"{key}={row[key]}" for key in ("model", "dataset", "recipe")]
+        layers = Composer().compose(settings + row["variant"].split()).config["model"]["num_layers"]
+        cells.setdefault(f"{row['model']} recipe={row['recipe']}", {})[layers] = score_text(row)
     rows = pd.DataFrame(cells).sort_index().fillna("").reset_index().astype(str)
     return Grid(["Layers", *cells], rows.values.tolist(), 1, []).markdown()
 

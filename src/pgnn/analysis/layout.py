@@ -27,7 +27,7 @@ def score_grid(table: pd.DataFrame, *, intervals: bool = False) -> Grid:
         if has_figures:
             header.append("Published (gap)")
         for row, cell in zip(rows, cells, strict=True):
-            text = _score(cell, intervals)
+            text = score_text(cell, intervals)
             row.append(Bold(text) if text and cell["best"] and has_rivals else text)
             if has_figures:
                 row.append(_published(cell))
@@ -65,12 +65,8 @@ def per_run_grid(runs: pd.DataFrame) -> Grid:
     return Grid(list(cells.columns), cells.to_numpy().tolist(), len(cells.columns), [])
 
 
-def _method_cells(method: Row, with_objective: bool) -> list[str]:
-    name = f"{method['model']} {method['variant']}".strip()
-    return [name, *[method["objective"]] * with_objective, method["recipe"]]
-
-
-def _score(cell: Row, intervals: bool) -> str:
+def score_text(cell: Row, intervals: bool = False) -> str:
+    """One row of an aggregated table, as `mean ± std (n=...)`."""
     if pd.isna(cell["n"]):
         return ""
     count = f"{cell['n']:.0f}"
@@ -85,6 +81,11 @@ def _score(cell: Row, intervals: bool) -> str:
         f"(n={count})",
     ]
     return " ".join(filter(None, parts))
+
+
+def _method_cells(method: Row, with_objective: bool) -> list[str]:
+    name = f"{method['model']} {method['variant']}".strip()
+    return [name, *[method["objective"]] * with_objective, method["recipe"]]
 
 
 def _published(cell: Row) -> str:
