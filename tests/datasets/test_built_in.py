@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from pgnn.datasets import (
     DataUnavailable,
+    Files,
     GeomGCNSplit,
     Heterophilous,
     Planetoid,
@@ -148,12 +149,14 @@ def test_fingerprint_follows_everything_that_affects_a_result():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: Synthetic(num_nodes=5), "dataset.num_nodes is 5"),
-        (lambda: Synthetic(num_edges=2.5), "dataset.num_edges is 2.5"),
+        (lambda: Synthetic(num_nodes=5), "^num_nodes is 5"),
+        (lambda: Synthetic(num_edges=2.5), "^num_edges is 2.5"),
+        (lambda: Synthetic(num_classes=1), "^num_classes is 1"),
+        (lambda: Files(skip_unknown="yes"), "^skip_unknown is 'yes'"),
         (lambda: load(Synthetic(num_nodes=10**9)), "the limit is 100,000,000"),
         (lambda: load(Synthetic(), scale="unit"), "dataset.scale is 'unit'"),
-        (lambda: Planetoid("Nell", "."), "Cora, CiteSeer, PubMed"),
-        (lambda: Heterophilous("texas", "."), "minesweeper, squirrel_filtered"),
+        (lambda: Planetoid("Nell", "."), "^graph is 'Nell'.*'Cora', 'CiteSeer' or 'PubMed'"),
+        (lambda: Heterophilous("texas", "."), "'minesweeper' or 'squirrel_filtered'"),
     ],
 )
 def test_bad_settings_are_named(make, message):

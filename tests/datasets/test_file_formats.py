@@ -4,6 +4,7 @@ import gzip
 import io
 import pickle
 import re
+import tracemalloc
 import unicodedata
 
 import numpy as np
@@ -96,7 +97,7 @@ def test_edge_lists_in_other_forms(load_text, edges):
     assert load_text(NODES, edges, label="topic").fingerprint == expected.fingerprint
 
 
-@pytest.mark.parametrize("name", ["東京大学", "Зуду Вигиме", "🙂🙂", "½±¿×", "#tag", 'a "b", c'])
+@pytest.mark.parametrize("name", ["東京大学", "Иван", "🙂🙂", "½±¿×", "#tag", 'a "b", c'])
 def test_any_text_can_be_an_id(load_text, name):
     cell = '"' + name.replace('"', '""') + '"' if "," in name else name
     dataset = load_text(f"id,label\n{cell},x\nb,y\n", f"{cell},b\n")
@@ -181,3 +182,16 @@ def test_a_graph_too_large_for_memory_gets_an_estimate(load_text, monkeypatch, p
     monkeypatch.setattr(checks, "free_memory", lambda: 10**6)
     with pytest.raises(InputError, match=r"edges\.csv needs an estimated [\d.]+ GB of memory"):
         load_text(NODES, pack(b"007,7\n" * 100_000), label="topic")
+
+
+def test_an_oversized_gzip_file_is_measured_without_being_kept(load_text, monkeypatch):
+    monkeypatch.setitem(checks.LIMITS, "bytes", 50 * 10**6)
+    edges = gzip.compress(b"007,7\n" * 10**5) * 100
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=r"edges\.csv, unpacked, has [\d,]+ bytes"):
+            load_text(NODES, edges, label="topic")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 20 * 10**6

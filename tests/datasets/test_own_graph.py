@@ -214,3 +214,8 @@ class TestSavedEncoding:
             load_text("id,city\na,Oslo\nb,Rome\n", features=self.WORDS, encoding=saved)
         with pytest.raises(InputError, match=r"Give it in dataset\.features"):
             load_text(NODES, encoding=saved)
+
+
+def test_a_columns_name_may_arrive_as_a_number(load_text):
+    dataset = load_text("id,2019,2020,2021\na,1,2,x\nb,3,4,y\n", label=2021, ignore=[2019])
+    assert (dataset.features.tolist(), dataset.classes) == ([[2], [4]], ["x", "y"])

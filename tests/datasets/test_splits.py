@@ -73,11 +73,15 @@ def test_full_trains_on_every_other_labelled_node():
     ("choose", "message"),
     [
         (lambda: PublicSplit(1).choose(GRAPH), "comes with one split"),
-        (lambda: PublicSplit(-1), "split.index is -1"),
-        (lambda: GeomGCNSplit(10), "from 0 to 9"),
+        (lambda: PublicSplit(-1), "^index is -1"),
+        (lambda: GeomGCNSplit(10), "^index is 10, but must be less than or equal to 9"),
         (lambda: GeomGCNSplit().choose(GRAPH), "cora, citeseer and pubmed only"),
         (lambda: FullSplit().choose(BARE), "has none"),
-        (lambda: RandomSplit(train=1.5), "split.train is 1.5"),
+        (
+            lambda: RandomSplit(train=1.5),
+            "^train is 1.5, but must be a whole number .* fraction",
+        ),
+        (lambda: RandomSplit(val=True), "^val is True"),
         (lambda: RandomSplit(train=0.8, val=0.2), "leave no test nodes"),
         (lambda: RandomSplit(train=480).choose(GRAPH), "500 of the 511 labelled nodes needed"),
     ],

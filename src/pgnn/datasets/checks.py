@@ -1,4 +1,4 @@
-"""Checks of settings and sizes, made before the work that they guard."""
+"""Checks of sizes, made before the work that they guard."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -21,13 +21,6 @@ CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 BYTES_A_NODE = 200
 BYTES_AN_EDGE = 150
 BYTES_A_VALUE = 50
-
-
-def require_integer(key: str, value: object, least: int, most: int | None = None) -> None:
-    """Refuse a setting that is not a whole number in range."""
-    if type(value) is not int or value < least or (most is not None and value > most):
-        bounds = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
-        raise InputError(f"{key} is {value!r}; give a whole number {bounds}.")
 
 
 def require_within_limits(origin: object, **counts: int) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pgnn.datasets.checks import require_within_limits
 from pgnn.datasets.dataset import UNLABELLED, Encoding
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 

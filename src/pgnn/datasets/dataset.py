@@ -1,7 +1,8 @@
-"""A graph with labelled nodes, in NumPy and SciPy arrays."""
+"""A graph with labelled nodes, in NumPy and SciPy arrays, and the sources that give one."""
 
 import hashlib
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -88,3 +89,15 @@ class Dataset:
             yield self.weights
         for split in self.splits:
             yield from (split.train, split.val, split.test)
+
+
+class Source(ABC):
+    """The description of a graph. Making one is cheap: all the work happens in `read`."""
+
+    @abstractmethod
+    def read(self, encoding: Encoding | None) -> Dataset:
+        """Return the graph with its features not yet scaled, in any floating-point type.
+
+        Args:
+            encoding: That of a dataset read before, if its columns and classes are to be kept.
+        """

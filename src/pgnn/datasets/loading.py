@@ -2,11 +2,11 @@
 
 from dataclasses import asdict, replace
 
-from pgnn.datasets.dataset import Dataset, Encoding
+import numpy as np
+
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Source
 from pgnn.datasets.pyg import PyGSource
 from pgnn.datasets.scaling import SCALES, Scaling
-from pgnn.datasets.source import Source
-from pgnn.datasets.summary import summarise
 from pgnn.errors import InputError
 
 
@@ -35,7 +35,7 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
     shared = {"width": width, "classes": list(dataset.classes), "scaling": asdict(scaling)}
     # Built-in datasets have no notes, and need no summary either.
     notes = dataset.notes and [
-        summarise(dataset),
+        _summarise(dataset),
         *dataset.notes,
         f"Scaling: {SCALES[scaling.kind]}",
     ]
@@ -44,4 +44,17 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
         features=scaling.apply(dataset.features),
         encoding=dataset.encoding | shared,
         notes=notes,
+    )
+
+
+def _summarise(dataset: Dataset) -> str:
+    """Sizes, the labelled share, and the share of edges between labelled nodes of one class."""
+    ends = dataset.labels[dataset.edges]
+    known = (ends != UNLABELLED).all(axis=0)
+    homophily = f"{np.mean((ends[0] == ends[1])[known]):.2f}" if known.any() else "unknown"
+    labelled = np.count_nonzero(dataset.labels != UNLABELLED)
+    return (
+        f"Graph: {dataset.num_nodes:,} nodes, {dataset.edges.shape[1] // 2:,} edges, "
+        f"{dataset.features.shape[1]:,} features, {len(dataset.classes):,} classes, "
+        f"{labelled:,} labelled ({labelled / dataset.num_nodes:.0%}), homophily {homophily}"
     )

@@ -14,7 +14,7 @@ from pgnn.datasets.arrays import ArrayGraph
 from pgnn.datasets.checks import require_memory, require_within_limits
 from pgnn.datasets.dataset import Dataset, Encoding
 from pgnn.datasets.splits import PARTS
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from pgnn.datasets.arrays import ArrayGraph
-from pgnn.datasets.dataset import Dataset, Encoding, Matrix
-from pgnn.datasets.download import DataUnavailable, is_offline
-from pgnn.datasets.source import Source
+from pgnn.datasets.builtin.download import DataUnavailable, is_offline
+from pgnn.datasets.dataset import Dataset, Encoding, Matrix, Source
 from pgnn.datasets.splits import PARTS
 from pgnn.errors import InputError
 

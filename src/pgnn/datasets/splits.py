@@ -1,12 +1,13 @@
 """Ways to divide the labelled nodes into training, validation and test sets."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, PlainValidator
 
-from pgnn.datasets.checks import require_integer
+from pgnn.bounds import Seed, Whole, checked
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
 from pgnn.errors import InputError
 
@@ -14,14 +15,18 @@ PARTS = ("train", "val", "test")
 NO_SPLIT_NOTE = "Split: none given, so a seeded, stratified one is made"
 
 
+def _part_size(size: Any) -> float:
+    if (type(size) is int and size >= 1) or (type(size) is float and 0 < size < 1):
+        return size
+    raise ValueError("should be a whole number of nodes a class, or a fraction between 0 and 1")
+
+
+@checked
 @dataclass(frozen=True)
 class PublicSplit:
     """A split that comes with the dataset, or else a stratified 60/20/20 one seeded by `index`."""
 
-    index: int = 0
-
-    def __post_init__(self) -> None:
-        require_integer("split.index", self.index, 0, 2**32 - 1)
+    index: Seed = 0
 
     def choose(self, dataset: Dataset) -> Split:
         if not dataset.splits:
@@ -35,6 +40,7 @@ class PublicSplit:
         return dataset.splits[self.index]
 
 
+@checked
 @dataclass(frozen=True)
 class RandomSplit:
     """A stratified split that depends on nothing but its own seed and the labels.
@@ -43,18 +49,11 @@ class RandomSplit:
     labelled nodes are the test set. Every class has a node in each part.
     """
 
-    seed: int = 0
-    train: float = 20
-    val: float = 30
+    seed: Seed = 0
+    train: Annotated[float, PlainValidator(_part_size)] = 20
+    val: Annotated[float, PlainValidator(_part_size)] = 30
 
     def __post_init__(self) -> None:
-        require_integer("split.seed", self.seed, 0, 2**32 - 1)
-        for key, size in (("train", self.train), ("val", self.val)):
-            if not (type(size) is int and size >= 1) and not (type(size) is float and 0 < size < 1):
-                raise InputError(
-                    f"split.{key} is {size!r}; give a whole number of nodes a class, or a "
-                    "fraction between 0 and 1."
-                )
         if max(self.train, self.val) < 1 <= self.train + self.val:
             raise InputError(
                 "split.train and split.val leave no test nodes; keep their sum under 1."
@@ -92,14 +91,12 @@ class RandomSplit:
         return np.split(members, [train, train + val])
 
 
+@checked
 @dataclass(frozen=True)
 class FullSplit:
     """A stored split in which every labelled node outside validation and test is trained on."""
 
-    index: int = 0
-
-    def __post_init__(self) -> None:
-        require_integer("split.index", self.index, 0)
+    index: Seed = 0
 
     def choose(self, dataset: Dataset) -> Split:
         if not dataset.splits:
@@ -113,14 +110,12 @@ class FullSplit:
         return replace(split, train=np.flatnonzero(train), kind="full")
 
 
+@checked
 @dataclass(frozen=True)
 class GeomGCNSplit:
     """One of the ten splits of Cora, CiteSeer or PubMed by Pei et al. (2020)."""
 
-    index: int = 0
-
-    def __post_init__(self) -> None:
-        require_integer("split.index", self.index, 0, 9)
+    index: Annotated[Whole, Field(le=9)] = 0
 
     def choose(self, dataset: Dataset) -> Split:
         if dataset.geom_gcn is None:

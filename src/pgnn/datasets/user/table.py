@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 TEXT = pa.large_string()

@@ -6,10 +6,10 @@ import numpy as np
 
 from pgnn.datasets.checks import require_room
 from pgnn.datasets.edges import Edges
-from pgnn.datasets.files.nodes import Nodes
-from pgnn.datasets.files.numbers import is_numeric, parse_numbers
-from pgnn.datasets.files.table import Column, Table
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.user.nodes import Nodes
+from pgnn.datasets.user.numbers import is_numeric, parse_numbers
+from pgnn.datasets.user.table import Column, Table
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 SOURCE_NAMES = ("source", "sourceid", "src", "from", "citing", "node1")

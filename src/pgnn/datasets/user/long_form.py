@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from pgnn.datasets.checks import require_within_limits
-from pgnn.datasets.files.nodes import ID_NAMES, Nodes
-from pgnn.datasets.files.numbers import parse_numbers
-from pgnn.datasets.files.table import Column, Table, fold, positions
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.user.nodes import ID_NAMES, Nodes
+from pgnn.datasets.user.numbers import parse_numbers
+from pgnn.datasets.user.table import Column, Table, fold, positions
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 LONG_FORM_NAMES = (*ID_NAMES, "feature", "value")

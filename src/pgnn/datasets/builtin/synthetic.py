@@ -1,22 +1,25 @@
 """A seeded graph that looks like a citation network, and needs no download."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
+from pydantic import Field
 from scipy.sparse import csr_array
 
-from pgnn.datasets.checks import require_integer, require_room, require_within_limits
-from pgnn.datasets.dataset import Dataset, Encoding, Split
+from pgnn.bounds import Count, OutOfBounds, Seed, Whole, checked
+from pgnn.datasets.checks import require_room, require_within_limits
+from pgnn.datasets.dataset import Dataset, Encoding, Source, Split
 from pgnn.datasets.edges import Edges
-from pgnn.datasets.source import Source
 
 CITES_OWN_TOPIC = 0.78
 WORDS_A_NODE = 18
 TOPICAL_WORDS = 0.22
 
 
+@checked
 @dataclass(frozen=True)
 class Synthetic(Source):
     """Papers that mostly cite their own topic, with words that only hint at it.
@@ -25,19 +28,15 @@ class Synthetic(Source):
         num_edges: How many links are drawn, by default two a node. Repeats are merged.
     """
 
-    num_nodes: int = 2708
-    num_edges: int | None = None
-    num_features: int = 1433
-    num_classes: int = 7
-    seed: int = 0
+    num_nodes: Count = 2708
+    num_edges: Whole | None = None
+    num_features: Count = 1433
+    num_classes: Annotated[int, Field(strict=True, ge=2)] = 7
+    seed: Seed = 0
 
     def __post_init__(self) -> None:
-        require_integer("dataset.num_classes", self.num_classes, 2)
-        require_integer("dataset.num_nodes", self.num_nodes, 3 * self.num_classes)
-        require_integer("dataset.num_features", self.num_features, 1)
-        require_integer("dataset.seed", self.seed, 0, 2**32 - 1)
-        if self.num_edges is not None:
-            require_integer("dataset.num_edges", self.num_edges, 0)
+        if self.num_nodes < 3 * self.num_classes:
+            raise OutOfBounds(f"num_nodes is {self.num_nodes}, but must be at least 3 a class")
 
     def read(self, encoding: Encoding | None) -> Dataset:
         num_edges = 2 * self.num_nodes if self.num_edges is None else self.num_edges

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from pgnn.datasets.dataset import Encoding
-from pgnn.datasets.files.labels import LABEL_NAMES
-from pgnn.datasets.files.links import EDGE_NAMES
-from pgnn.datasets.files.long_form import LONG_FORM_NAMES
-from pgnn.datasets.files.nodes import (
+from pgnn.datasets.user.labels import LABEL_NAMES
+from pgnn.datasets.user.links import EDGE_NAMES
+from pgnn.datasets.user.long_form import LONG_FORM_NAMES
+from pgnn.datasets.user.nodes import (
     ID_NAMES,
     id_column,
     is_linqs,
@@ -17,15 +17,15 @@ from pgnn.datasets.files.nodes import (
     with_optional_header,
     with_unique_header,
 )
-from pgnn.datasets.files.reading import read_table
-from pgnn.datasets.files.source import Files
-from pgnn.datasets.files.table import Column, Table, fold
+from pgnn.datasets.user.reading import read_table
+from pgnn.datasets.user.settings import Settings
+from pgnn.datasets.user.table import Column, Table, fold
 from pgnn.errors import InputError
 
 
 @dataclass(frozen=True)
 class Tables:
-    """One table for each file of `Files`, and the id column of those with one row a node."""
+    """One table for each file of `Settings`, and the id column of those with one row a node."""
 
     edges: Table
     nodes: Table | None
@@ -38,7 +38,7 @@ class Tables:
         return filter(None, (self.nodes, self.edges, self.labels, self.features))
 
 
-def read_tables(files: Files, encoding: Encoding | None) -> Tables:
+def read_tables(files: Settings, encoding: Encoding | None) -> Tables:
     if files.edges is None:
         raise InputError(
             "dataset=files needs dataset.edges=FILE, with dataset.nodes or dataset.labels; or a "

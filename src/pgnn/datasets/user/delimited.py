@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
 from pgnn.datasets.checks import require_room, require_within_limits
-from pgnn.datasets.files.table import TEXT, Column, Table, flags
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.user.table import TEXT, Column, Table, flags
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 SEPARATORS = "\t;|,"

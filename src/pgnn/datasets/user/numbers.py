@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pgnn.datasets.files.table import Column
+from pgnn.datasets.user.table import Column
 
 MISSING = r"|na|#?n/a|nan|null|none|\?|-|<na>"
 NUMBER = r"[-+−]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity|∞)"

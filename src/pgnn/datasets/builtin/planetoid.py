@@ -4,19 +4,17 @@ import io
 import pickle
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Split
-from pgnn.datasets.download import GITHUB, fetch
+from pgnn.bounds import checked
+from pgnn.datasets.builtin.download import GITHUB, fetch
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Source, Split
 from pgnn.datasets.edges import Edges
-from pgnn.datasets.source import Source
 from pgnn.datasets.splits import PARTS
-from pgnn.errors import InputError
 
-GRAPHS = ("Cora", "CiteSeer", "PubMed")
 ORIGINS = (
     f"{GITHUB}/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data",
     f"{GITHUB}/tkipf/gcn/39a4089fe72ad9f055ed6fdb9746abdcfebc4d81/gcn/data",
@@ -29,16 +27,13 @@ SUFFIXES = ("x", "allx", "tx", "y", "ally", "ty", "graph", "test.index")
 NUM_VAL = 500
 
 
+@checked
 @dataclass(frozen=True)
 class Planetoid(Source):
-    """One of `GRAPHS`, with its nodes in the order that PyG gives them."""
+    """A citation graph, with its nodes in the order that PyG gives them."""
 
-    graph: str
+    graph: Literal["Cora", "CiteSeer", "PubMed"]
     data_dir: str | Path
-
-    def __post_init__(self) -> None:
-        if self.graph not in GRAPHS:
-            raise InputError(f"dataset.graph is {self.graph!r}; choose one of {', '.join(GRAPHS)}.")
 
     def read(self, encoding: Encoding | None) -> Dataset:
         names = [f"ind.{self.graph.lower()}.{suffix}" for suffix in SUFFIXES]

@@ -9,18 +9,18 @@ from scipy.sparse import csr_array, hstack
 
 from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
-from pgnn.datasets.files.columns import ColumnFeatures
-from pgnn.datasets.files.labels import LABEL_NAMES, Labels, NodeColumn, read_labels, read_split
-from pgnn.datasets.files.links import find_links
-from pgnn.datasets.files.long_form import find_long_form
-from pgnn.datasets.files.nodes import Nodes, listed_nodes, mentioned_nodes, require_unique
-from pgnn.datasets.files.source import Files
-from pgnn.datasets.files.table import Column, Table, fold
-from pgnn.datasets.files.tables import read_tables
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE
 from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.user.features import ColumnFeatures
+from pgnn.datasets.user.headers import read_tables
+from pgnn.datasets.user.labels import LABEL_NAMES, Labels, NodeColumn, read_labels, read_split
+from pgnn.datasets.user.links import find_links
+from pgnn.datasets.user.long_form import find_long_form
+from pgnn.datasets.user.nodes import Nodes, listed_nodes, mentioned_nodes, require_unique
+from pgnn.datasets.user.settings import Settings
+from pgnn.datasets.user.table import Column, Table, fold
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 
@@ -31,7 +31,7 @@ class TableGraph:
     encoding, and labels and a split are used if they are there.
     """
 
-    def __init__(self, files: Files, encoding: Encoding | None) -> None:
+    def __init__(self, files: Settings, encoding: Encoding | None) -> None:
         if encoding and "columns" not in encoding:
             raise InputError("The model was not trained on tables, so it cannot read any.")
         self.files, self.encoding = files, encoding

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pgnn.datasets.checks import require_memory, require_room, require_within_limits
-from pgnn.datasets.files.delimited import parse_delimited
-from pgnn.datasets.files.table import TEXT, Column, Table
-from pgnn.datasets.summary import quote
+from pgnn.datasets.user.delimited import parse_delimited
+from pgnn.datasets.user.table import TEXT, Column, Table
+from pgnn.datasets.wording import quote
 from pgnn.errors import InputError
 
 MEMORY_A_BYTE = 8
@@ -48,15 +48,13 @@ def read_table(file: str | Path) -> Table:
 
 
 def _gunzip(path: Path) -> bytes:
-    """Unpack piece by piece, because a small file can hold more than the memory does."""
-    pieces, size = [], 0
+    """Measure the content before keeping any, as a small file can hold more than the memory."""
     with gzip.open(path) as stream:
-        while piece := stream.read(2**24):
-            size += len(piece)
-            require_within_limits(f"The start of {path}, unpacked,", bytes=size)
-            require_memory(f"Reading just the start of {path}", MEMORY_A_BYTE * size)
-            pieces.append(piece)
-    return b"".join(pieces)
+        while stream.read(2**22):
+            require_within_limits(f"The start of {path}, unpacked,", bytes=stream.tell())
+            require_memory(f"Reading just the start of {path}", MEMORY_A_BYTE * stream.tell())
+        stream.seek(0)
+        return stream.read()
 
 
 def _read_parquet(path: Path) -> Table:

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pgnn.datasets.checks import require_room
-from pgnn.datasets.files.numbers import NUMBER
-from pgnn.datasets.files.table import Column, Table, fold, positions
-from pgnn.datasets.summary import quote
+from pgnn.datasets.user.numbers import NUMBER
+from pgnn.datasets.user.table import Column, Table, fold, positions
+from pgnn.datasets.wording import quote
 from pgnn.errors import InputError
 
 ID_NAMES = ("id", "nodeid", "node")

@@ -1,12 +1,14 @@
 """Built-in data: found in the data folder or downloaded, and checked against pinned hashes."""
 
 import hashlib
+import io
 import os
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -64,7 +66,7 @@ def fetch(
 @cache
 def checksums() -> dict[str, str]:
     """The SHA-256 of every built-in file, by its path within the data folder."""
-    lines = files("pgnn.datasets").joinpath("SHA256SUMS").read_text().splitlines()
+    lines = Path(__file__).with_name("SHA256SUMS").read_text().splitlines()
     return {path: digest for digest, path in map(str.split, lines)}
 
 
@@ -96,34 +98,31 @@ def _download(urls: Sequence[str], key: str) -> bytes:
         time.sleep(FIRST_PAUSE_SECONDS * attempt)
         for url in urls:
             try:
-                content = _get(url)
-            except OSError as error:
-                failures[url] = str(error)
-                continue
-            if _is_intact(content, key):
-                return content
-            failures[url] = "wrong SHA-256"
+                if _is_intact(content := _get(url), key):
+                    return content
+                failures[url] = "wrong SHA-256"
+            except (OSError, ValueError) as error:
+                status = getattr(getattr(error, "response", None), "status_code", None)
+                failures[url] = f"HTTP {status}" if status else type(error).__name__
     raise OSError("; ".join(f"{url}: {reason}" for url, reason in failures.items()))
 
 
 def _get(url: str) -> bytes:
     # Most runs download nothing, and need not wait for these imports.
-    import requests
+    from pooch import HTTPDownloader
     from tqdm import tqdm
 
-    content = bytearray()
-    try:
-        with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as reply:
-            if not reply.ok:
-                raise OSError(f"HTTP {reply.status_code}")
-            size = reply.headers.get("Content-Length", "")
-            name, total = url.rpartition("/")[2], int(size) if size.isdigit() else None
-            with tqdm(desc=name, total=total, unit="B", unit_scale=True, leave=False) as bar:
-                for chunk in reply.iter_content(2**16):
-                    content += chunk
-                    bar.update(len(chunk))
-                    if len(content) > MAX_FILE_BYTES:
-                        raise OSError("far larger than the published file")
-    except requests.RequestException as error:
-        raise OSError(type(error).__name__) from error
-    return bytes(content)
+    bar = tqdm(desc=url.rpartition("/")[2], total=1, unit="B", unit_scale=True, leave=False)
+    with bar, _Capped() as content:
+        with suppress(BufferError):
+            HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)(url, content, None)
+        return content.getvalue()
+
+
+class _Capped(io.BytesIO):
+    """Cuts off a reply that is far larger than any published file."""
+
+    def write(self, chunk: Any) -> int:
+        if self.tell() > MAX_FILE_BYTES:
+            raise BufferError
+        return super().write(chunk)

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from pgnn.datasets.dataset import Encoding
-from pgnn.datasets.files.labels import Labels
-from pgnn.datasets.files.nodes import Nodes
-from pgnn.datasets.files.numbers import is_numeric, parse_numbers, plain_numbers
-from pgnn.datasets.files.table import Column, Table, fold, positions
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.user.labels import Labels
+from pgnn.datasets.user.nodes import Nodes
+from pgnn.datasets.user.numbers import is_numeric, parse_numbers, plain_numbers
+from pgnn.datasets.user.table import Column, Table, fold, positions
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 MAX_CATEGORIES = 1000

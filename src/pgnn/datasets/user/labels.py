@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from pgnn.datasets.classes import number_classes
 from pgnn.datasets.dataset import UNLABELLED, Encoding, Split
-from pgnn.datasets.files.numbers import MISSING
-from pgnn.datasets.files.table import Column, positions
 from pgnn.datasets.splits import split_from_masks
-from pgnn.datasets.summary import listing, quote
+from pgnn.datasets.user.numbers import MISSING
+from pgnn.datasets.user.table import Column, positions
+from pgnn.datasets.wording import listing, quote
 
 LABEL_NAMES = ("label", "labels", "class", "target")
 ENOUGH_LABELS = 10

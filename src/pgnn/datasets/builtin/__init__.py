@@ -1,0 +1,1 @@
+"""The graphs that pgnn downloads or generates."""

@@ -1,0 +1,46 @@
+"""The settings of `dataset=files`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import SkipValidation, StrictBool
+
+from pgnn.bounds import checked
+
+# YAML reads a name such as 2020 as a number, so names of any type are taken as text.
+File = SkipValidation[str | Path | None]
+Name = SkipValidation[str | None]
+Names = SkipValidation[Sequence[str] | str]
+
+
+@checked
+@dataclass(frozen=True)
+class Settings:
+    """The user's files, and the roles of their columns. Names match whatever their case or spacing.
+
+    Attributes:
+        nodes: A table with one row a node, or an .npz file that holds the whole graph.
+        edges: A table with one row an edge.
+        labels: A table of ids and labels, if the labels are not in `nodes`.
+        features: A table of node, feature and value.
+        label: The column of labels.
+        id: The column of node ids.
+        split: The column that says train, val or test.
+        weight: The column of edge weights.
+        ignore: Columns that are not to be used.
+        categorical: Columns whose values are categories, whatever they look like.
+        skip_unknown: Whether rows that name an unknown node are left out, rather than refused.
+    """
+
+    nodes: File = None
+    edges: File = None
+    labels: File = None
+    features: File = None
+    label: Name = None
+    id: Name = None
+    split: Name = None
+    weight: Name = None
+    ignore: Names = ()
+    categorical: Names = ()
+    skip_unknown: StrictBool = False
