@@ -158,3 +158,10 @@ def test_pyg_datasets_do_not_download_offline(tmp_path):
         Remote(tmp_path, "Cora")
     with pytest.raises(RuntimeError, match="downloading"):
         Remote(tmp_path, "Cora")
+
+
+def test_weights_that_are_new_since_training_are_left_out():
+    trained = load(pyg())
+    later = load(pyg(edge_weight=[2.0, 0.0, 4.0]), encoding=trained.saved_encoding)
+    assert later.fingerprint == trained.fingerprint
+    assert any("Left out: the edge weights" in note for note in later.notes)

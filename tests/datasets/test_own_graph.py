@@ -219,3 +219,22 @@ class TestSavedEncoding:
 def test_a_columns_name_may_arrive_as_a_number(load_text):
     dataset = load_text("id,2019,2020,2021\na,1,2,x\nb,3,4,y\n", label=2021, ignore=[2019])
     assert (dataset.features.tolist(), dataset.classes) == ([[2], [4]], ["x", "y"])
+
+
+@pytest.mark.parametrize("edges", ["from,to,weight\na,b,500\nb,c,0\n", "a,b,500\nb,c,-1\n"])
+def test_weights_that_are_new_since_training_are_left_out(load_text, edges):
+    trained = load_text(NODES, EDGES)
+    later = load_text(NODES, edges, encoding=trained.saved_encoding)
+    assert later.fingerprint == trained.fingerprint
+    assert noted(later, "Left out: the edge weights")
+
+
+def test_weights_are_used_if_the_model_had_them_or_does_not_say(load_text):
+    edges = "a,b,500\n"
+    for saved in (load_text(NODES, edges).saved_encoding, load_text(NODES, EDGES).encoding):
+        assert load_text(NODES, edges, encoding=saved).weights.tolist() == [500, 500]
+
+
+def test_weights_that_are_gone_since_training_are_queried(load_text):
+    later = load_text(NODES, EDGES, encoding=load_text(NODES, "a,b,500\n").saved_encoding)
+    assert noted(later, "Check: the model was trained with edge weights")

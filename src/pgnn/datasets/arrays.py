@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse import coo_array, csr_array
 from pgnn.datasets.checks import require_room, require_within_limits
 from pgnn.datasets.classes import number_classes
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
-from pgnn.datasets.edges import Edges
+from pgnn.datasets.edges import Edges, takes_weights
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE, split_from_masks
 from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
@@ -43,8 +44,10 @@ class ArrayGraph:
         self._require(self.num_nodes > 0, "the graph has no nodes.")
         values = 0 if self.features is None else self.features.size
         require_room(self.origin, self.num_nodes, self.links.size // 2, values)
-        edges = self._edges()
-        notes = [f"Edges: {edges.changes or 'as given'}"]
+        notes: list[str] = []
+        weighted = self.weights is not None and takes_weights(encoding, notes)
+        edges = self._edges(self.links, self.weights if weighted else None)
+        notes.append(f"Edges: {edges.changes or 'as given'}")
         if self.features is None:
             ids = self.node_ids or range(self.num_nodes)
             features = structural_features(edges.index, self.num_nodes, ids)
@@ -63,11 +66,10 @@ class ArrayGraph:
             node_ids=self.node_ids,
             splits=splits,
             notes=notes,
-            label_origin=self._locate,
+            label_origin=partial("{}, node {}".format, self.origin),
         )
 
-    def _edges(self) -> Edges:
-        links, weights = self.links, self.weights
+    def _edges(self, links: NDArray[Any], weights: NDArray[Any] | None) -> Edges:
         self._require(
             links.ndim == 2 and len(links) == 2 and (links.dtype.kind in "iu" or not links.size),
             "the edges must be pairs of whole numbers.",
@@ -154,9 +156,6 @@ class ArrayGraph:
             if required:
                 raise
             return []
-
-    def _locate(self, node: int) -> str:
-        return f"{self.origin}, node {node}"
 
     def _require(self, condition: bool, problem: str) -> None:
         if not condition:

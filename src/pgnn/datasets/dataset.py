@@ -68,6 +68,11 @@ class Dataset:
     def num_nodes(self) -> int:
         return len(self.labels)
 
+    @property
+    def saved_encoding(self) -> Encoding:
+        """What to keep with a model: `encoding`, and whether the edges had weights."""
+        return self.encoding | {"weighted": self.weights is not None}
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that can affect a result. Where the data came from plays no part."""

@@ -6,6 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pgnn.datasets.dataset import Encoding
+
 
 @dataclass(frozen=True)
 class Edges:
@@ -59,3 +61,11 @@ class Edges:
         }
         changes = "; ".join(f"{count:,} {change}" for change, count in counts.items() if count)
         return cls(np.stack(np.divmod(keys >> 1, num_nodes)[::-1]), weights, changes)
+
+
+def takes_weights(encoding: Encoding | None, notes: list[str]) -> bool:
+    """Whether a graph's weights are to be used: not if a model is known to have had none."""
+    if encoding and encoding.get("weighted") is False:
+        notes.append("Left out: the edge weights, as the model was trained without any")
+        return False
+    return True

@@ -16,8 +16,8 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
     Args:
         source: A `Source`, or a PyG dataset or `Data` object.
         scale: auto, rows, columns or none.
-        encoding: The `encoding` of a dataset loaded before. Its columns, scaling and class order
-            are then applied to this graph, which may have other nodes and need have no labels.
+        encoding: The `saved_encoding` of a dataset loaded before. Its columns, scaling and class
+            order are then applied to this graph, which may have other nodes, and no labels.
     """
     if not isinstance(scale, str) or scale not in SCALES:
         raise InputError(f"dataset.scale is {scale!r}; choose one of {', '.join(SCALES)}.")
@@ -33,12 +33,11 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
         raise InputError("The model was trained on other classes than this dataset has.")
     scaling = Scaling(**encoding["scaling"]) if encoding else Scaling.fit(dataset.features, scale)
     shared = {"width": width, "classes": list(dataset.classes), "scaling": asdict(scaling)}
-    # Built-in datasets have no notes, and need no summary either.
-    notes = dataset.notes and [
-        _summarise(dataset),
-        *dataset.notes,
-        f"Scaling: {SCALES[scaling.kind]}",
-    ]
+    notes = list(dataset.notes)
+    if encoding and encoding.get("weighted") and dataset.weights is None:
+        notes.append("Check: the model was trained with edge weights, and this graph has none")
+    if notes:  # Built-in datasets have none, and need no summary either.
+        notes = [_summarise(dataset), *notes, f"Scaling: {SCALES[scaling.kind]}"]
     return replace(
         dataset,
         features=scaling.apply(dataset.features),

@@ -1,1 +1,1 @@
-"""The user's own graph. Tables pass through `reading`, then `headers`, then `graph`."""
+"""The user's own graph. Tables pass through `reading`, then `inputs`, then `graph`."""

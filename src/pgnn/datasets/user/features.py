@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array, csr_array, hstack
 
 from pgnn.datasets.dataset import Encoding
 from pgnn.datasets.user.labels import Labels
@@ -24,7 +22,6 @@ FEW_CATEGORIES = 20
 FIX = "Correct or empty the cell, or name the column in dataset.categorical or dataset.ignore."
 
 
-@dataclass
 class ColumnFeatures:
     """A feature matrix that grows by one table column at a time.
 
@@ -32,12 +29,11 @@ class ColumnFeatures:
         recipes: For each column used, its name and either its mean or its categories.
     """
 
-    nodes: Nodes
-    recipes: list[Encoding] = field(default_factory=list)
-    _rows: list[NDArray[Any]] = field(default_factory=list)
-    _values: list[NDArray[np.float64]] = field(default_factory=list)
-    _counts: list[int] = field(default_factory=list)
-    _remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    def __init__(self, nodes: Nodes) -> None:
+        self.nodes = nodes
+        self.recipes: list[Encoding] = []
+        self._blocks = [csc_array((len(nodes), 0))]
+        self._remarks: dict[str, list[str]] = defaultdict(list)
 
     def infer(
         self, columns: Sequence[Column], categorical: Collection[str], labels: Labels
@@ -49,7 +45,7 @@ class ColumnFeatures:
         """
         for column in columns:
             if column.key in categorical:
-                self._add_categorical(column, _categories(column))
+                self._add_categorical(column, sorted(column.distinct()))
             elif reason := self._infer_one(column, labels):
                 self._remarks[f"Left out, {reason}"].append(quote(column.name))
 
@@ -74,10 +70,7 @@ class ColumnFeatures:
             self._remarks["Left out, not used in training"] = others
 
     def matrix(self) -> csr_array:
-        rows = np.concatenate([np.empty(0, np.int32), *self._rows], dtype=np.int32)
-        values = np.concatenate([[], *self._values])
-        starts = np.cumsum([0, *self._counts])
-        return csc_array((values, rows, starts), (len(self.nodes), len(self._counts))).tocsr()
+        return hstack(self._blocks, format="csc").tocsr()
 
     def notes(self) -> list[str]:
         return [f"{remark}: {listing(names)}" for remark, names in self._remarks.items()]
@@ -98,13 +91,11 @@ class ColumnFeatures:
                 return "a copy of the label"
             self._add_numeric(column, values, float(np.nanmean(values)))
             return None
-        distinct = len(pc.unique(column.cells))
-        filled = np.count_nonzero(~column.matches(""))
-        if distinct > min(MAX_CATEGORIES, max(FEW_CATEGORIES, filled / 2)) or distinct == len(
-            self.nodes
-        ):
+        distinct, filled = len(column.cells.unique()), np.count_nonzero(~column.matches(""))
+        most = min(MAX_CATEGORIES, max(FEW_CATEGORIES, filled / 2), len(self.nodes) - 1)
+        if distinct > most:
             return "text with too many values to be categories"
-        categories = _categories(column)
+        categories = sorted(column.distinct())
         if self._leaks(column, positions(column.cells, categories), labels):
             return "a copy of the label"
         self._add_categorical(column, categories)
@@ -126,8 +117,7 @@ class ColumnFeatures:
             remark = "Missing numbers, replaced by the column's mean"
             self._remarks[remark].append(f"{gaps:,} in {quote(column.name)}")
             values = np.where(missing, mean, values)
-        rows = np.flatnonzero(values)
-        self._append(rows, values[rows], [len(rows)])
+        self._blocks.append(csc_array(values[:, None]))
         self.recipes.append({"name": column.name, "mean": mean})
 
     def _add_categorical(self, column: Column, categories: list[str]) -> None:
@@ -136,16 +126,7 @@ class ColumnFeatures:
         if gaps := np.count_nonzero(codes < 0):
             remark = "Empty or unseen categories, encoded as all zeros"
             self._remarks[remark].append(f"{gaps:,} in {quote(column.name)}")
-        rows = codes.argsort(kind="stable")[gaps:]
-        counts = np.bincount(codes[rows], minlength=len(categories))
-        self._append(rows, np.ones(len(rows)), counts.tolist())
+        rows = np.flatnonzero(codes >= 0).astype(np.int32)
+        ones = (np.ones(len(rows)), (rows, codes[rows].astype(np.int32)))
+        self._blocks.append(csc_array(ones, (len(codes), len(categories))))
         self.recipes.append({"name": column.name, "categories": categories})
-
-    def _append(self, rows: NDArray[Any], values: NDArray[np.float64], counts: list[int]) -> None:
-        self._rows.append(rows.astype(np.int32))
-        self._values.append(values)
-        self._counts += counts
-
-
-def _categories(column: Column) -> list[str]:
-    return sorted(set(pc.unique(column.cells).to_pylist()) - {""})

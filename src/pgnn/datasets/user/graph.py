@@ -13,13 +13,13 @@ from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE
 from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
 from pgnn.datasets.user.features import ColumnFeatures
-from pgnn.datasets.user.headers import read_tables
-from pgnn.datasets.user.labels import LABEL_NAMES, Labels, NodeColumn, read_labels, read_split
-from pgnn.datasets.user.links import find_links
-from pgnn.datasets.user.long_form import find_long_form
+from pgnn.datasets.user.inputs import Inputs
+from pgnn.datasets.user.labels import LABEL_NAMES, Labels, read_labels, read_split
+from pgnn.datasets.user.links import Links
+from pgnn.datasets.user.long_form import LongForm
 from pgnn.datasets.user.nodes import Nodes, listed_nodes, mentioned_nodes, require_unique
 from pgnn.datasets.user.settings import Settings
-from pgnn.datasets.user.table import Column, Table, fold
+from pgnn.datasets.user.table import Column, Table, fold, positions
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
@@ -35,15 +35,12 @@ class TableGraph:
         if encoding and "columns" not in encoding:
             raise InputError("The model was not trained on tables, so it cannot read any.")
         self.files, self.encoding = files, encoding
-        self.tables = read_tables(files, encoding)
-        self.notes = [
-            f"{table.path.name}: {'; '.join(table.remarks)}"
-            for table in self.tables
-            if table.remarks
-        ]
-        self.ignored = self._keys("ignore", list(self.tables))
-        self.links = find_links(self.tables.edges.without(self.ignored), files.weight)
-        self.long_form = find_long_form(self.tables.features) if self.tables.features else None
+        self.inputs = Inputs(files, encoding)
+        remarked = [table for table in self.inputs.tables if table.remarks]
+        self.notes = [f"{table.path.name}: {'; '.join(table.remarks)}" for table in remarked]
+        self.ignored = self._keys("ignore", self.inputs.tables)
+        self.links = Links(self.inputs.edges.without(self.ignored), files.weight)
+        self.long_form = LongForm(self.inputs.features) if self.inputs.features else None
         self.nodes = self._find_nodes()
         # Folded names of the columns that must never become features.
         self.reserved = set(self.ignored)
@@ -51,7 +48,7 @@ class TableGraph:
     def to_dataset(self) -> Dataset:
         labels = self._read_labels()
         splits = self._read_splits(labels.codes)
-        edges = self.links.to_edges(self.nodes, self.notes)
+        edges = self.links.to_edges(self.nodes, self.encoding, self.notes)
         ids = self.nodes.ids.to_pylist()
 
         from_columns, recipes = self._column_features(labels)
@@ -89,7 +86,7 @@ class TableGraph:
         return {fold(name) for name in names}
 
     def _find_nodes(self) -> Nodes:
-        if column := self.tables.node_ids:
+        if column := self.inputs.node_ids:
             self.notes.append(f"Ids: column {quote(column.name)}")
             nodes = listed_nodes(column, self.files.skip_unknown)
             if fold(last := column[len(nodes) - 1]) in ("total", "totals", "grandtotal", "sum"):
@@ -97,11 +94,11 @@ class TableGraph:
             return nodes
         self.notes.append("Ids: every one that the files mention, as there is no node table")
         with_features = self.long_form.node if self.long_form else None
-        mentions = (self.tables.label_ids, self.links.source, self.links.target, with_features)
+        mentions = (self.inputs.label_ids, self.links.source, self.links.target, with_features)
         return mentioned_nodes([column for column in mentions if column])
 
     def _read_labels(self) -> Labels:
-        table, name = self.tables.labels or self.tables.nodes, self.files.label
+        table, name = self.inputs.labels or self.inputs.nodes, self.files.label
         if table and (column := self._label_column(table)):
             # Beside a label file, the node table may hold the labels too, under either name.
             self.reserved |= {column.key, fold(name or column.name)}
@@ -118,18 +115,18 @@ class TableGraph:
 
     def _label_column(self, table: Table) -> Column | None:
         """The column of that name, or of a usual name, or all that is left in a label file."""
-        ids, name = self.tables.label_ids or self.tables.node_ids, self.files.label
+        ids, name = self.inputs.label_ids or self.inputs.node_ids, self.files.label
         assert ids is not None
         others = table.without({ids.key, "", fold(self.files.split or "split"), *self.ignored})
         if name is not None and table.headed:
             return others.named(name, "label") if others.find([fold(name)]) else None
-        if table is self.tables.labels and len(others.columns) == 1:
+        if table is self.inputs.labels and len(others.columns) == 1:
             return others.columns[0]
         return others.find(LABEL_NAMES if name is None else [fold(name)])
 
     def _read_splits(self, labels: NDArray[np.int64]) -> list[Split]:
         key = fold(self.files.split or "split")
-        tables = [table for table in (self.tables.labels, self.tables.nodes) if table]
+        tables = [table for table in (self.inputs.labels, self.inputs.nodes) if table]
         found = (table.without(self.reserved).find([key]) for table in tables)
         column = next(filter(None, found), None)
         self.reserved.add(key)
@@ -150,28 +147,30 @@ class TableGraph:
         )
         return [split]
 
-    def _of_nodes(self, column: Column) -> NodeColumn:
-        """Match the cells of a column, of the node table or the label file, with their nodes."""
-        if self.tables.nodes and column in self.tables.nodes.columns:
-            return NodeColumn(column, np.arange(len(self.nodes)), len(self.nodes))
-        known = self._label_nodes >= 0
-        return NodeColumn(column.select(known), self._label_nodes[known], len(self.nodes))
+    def _of_nodes(self, column: Column) -> Column:
+        """A column of the node table or of the label file, with one cell for each node."""
+        if self.inputs.nodes and column in self.inputs.nodes.columns:
+            return column
+        return column.take(self._label_cells)
 
     @cached_property
-    def _label_nodes(self) -> NDArray[np.int64]:
-        assert self.tables.label_ids is not None
-        require_unique(self.tables.label_ids)
-        return self.nodes.look_up([self.tables.label_ids], self.notes)[0]
+    def _label_cells(self) -> NDArray[np.int64]:
+        """Where each node is in the label file, or -1."""
+        ids = self.inputs.label_ids
+        assert ids is not None
+        require_unique(ids)
+        self.nodes.look_up([ids], self.notes)
+        return positions(self.nodes.ids, ids.cells)
 
     def _column_features(self, labels: Labels) -> tuple[csr_array, list[Encoding]]:
-        features, table = ColumnFeatures(self.nodes), self.tables.nodes
+        features, table = ColumnFeatures(self.nodes), self.inputs.nodes
         categorical = self._keys("categorical", [table] if table else [])
         if table:
             ignored = [quote(column.name) for column in table.columns if column.key in self.ignored]
             if ignored:
                 self.notes.append(f"Left out, as asked: {listing(ignored)}")
             columns = table.without(self.reserved).columns
-            columns = [column for column in columns if column is not self.tables.node_ids]
+            columns = [column for column in columns if column is not self.inputs.node_ids]
             if self.encoding:
                 features.repeat(table, self.encoding["columns"], columns)
             else:
@@ -182,15 +181,12 @@ class TableGraph:
         return features.matrix(), features.recipes
 
     def _long_form_features(self) -> tuple[csr_array, list[str]]:
-        if self.long_form is None:
-            if self.encoding and self.encoding["vocabulary"]:
-                raise InputError(
-                    "The model was trained on a file of features. Give it in dataset.features."
-                )
-            return csr_array((len(self.nodes), 0)), []
-        vocabulary = (
-            self.encoding["vocabulary"]
-            if self.encoding
-            else self.long_form.vocabulary(self.reserved)
-        )
-        return self.long_form.matrix(self.nodes, vocabulary, self.notes), vocabulary
+        saved = self.encoding["vocabulary"] if self.encoding else []
+        if self.long_form:
+            vocabulary = saved if self.encoding else self.long_form.vocabulary(self.reserved)
+            return self.long_form.matrix(self.nodes, vocabulary, self.notes), vocabulary
+        if saved:
+            raise InputError(
+                "The model was trained on a file of features. Give it in dataset.features."
+            )
+        return csr_array((len(self.nodes), 0)), []

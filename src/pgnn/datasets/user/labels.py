@@ -1,6 +1,8 @@
-"""The label column and the split column."""
+"""The label column and the split column, each with one cell a node."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,39 +24,13 @@ PART_SPELLINGS = ("train|training", "val|valid|validation|dev", "test|testing")
 
 
 @dataclass(frozen=True)
-class NodeColumn:
-    """A column whose cells belong to nodes: `nodes` has the position of each cell's node."""
-
-    column: Column
-    nodes: NDArray[np.int64]
-    num_nodes: int
-
-    def spread(self, values: NDArray[np.int64], default: int) -> NDArray[np.int64]:
-        """From one value a cell to one a node."""
-        result = np.full(self.num_nodes, default)
-        result[self.nodes] = values
-        return result
-
-
-@dataclass(frozen=True)
-class LabelOrigin:
-    """Names the place of a node's label, without keeping the table in memory."""
-
-    path: Path
-    rows: NDArray[np.int64]
-
-    def __call__(self, node: int) -> str:
-        return f"{self.path}, row {self.rows[node]}"
-
-
-@dataclass(frozen=True)
 class Labels:
     """`Dataset.labels` and `Dataset.classes`, with the name and the place of their column."""
 
     codes: NDArray[np.int64]
     classes: list[str]
     key: str = ""
-    origin: LabelOrigin | None = None
+    origin: Callable[[int], str] | None = None
 
     def determine(self, values: NDArray[Any]) -> bool:
         """Whether values are the labels under other names: one value a class, and each its own."""
@@ -75,13 +51,13 @@ class Labels:
         return (len(self.key) > 1 and self.key in column.key) or bool(spelt.all())
 
 
-def read_labels(found: NodeColumn, encoding: Encoding | None, notes: list[str]) -> Labels:
+def read_labels(found: Column, encoding: Encoding | None, notes: list[str]) -> Labels:
     """An empty cell means unlabelled. So does NA or the like, but only among numbers."""
-    column = _as_whole_numbers(found.column)
-    names = sorted(set(pc.unique(column.cells).to_pylist()) - {""}, key=_class_order)
+    column = _as_whole_numbers(found)
+    names = sorted(column.distinct(), key=_class_order)
     shown = listing([quote(name) for name in names])
     notes.append(f"Labels: column {quote(column.name)}, with {shown or 'no values'}")
-    if not column.cells.equals(found.column.cells):
+    if not column.cells.equals(found.cells):
         notes.append("Labels are whole numbers: 1.0 is read as 1, and NA or the like as unlabelled")
     if (doubtful := column.matches(f"{MISSING}|-1|unknown") & ~column.matches("")).any():
         notes.append(
@@ -91,22 +67,24 @@ def read_labels(found: NodeColumn, encoding: Encoding | None, notes: list[str]) 
     if len({name.casefold() for name in names}) < len(names):
         notes.append("Check: some labels differ only in case, and are taken as different classes")
 
-    codes = found.spread(positions(column.cells, names), UNLABELLED)
+    codes = positions(column.cells, names)
     where = f"Column {quote(column.name)} of {column.path}"
-    origin = LabelOrigin(column.path, found.spread(column.rows, 0))
+    origin = partial(_place, column.path, column.rows)  # This does not keep the table in memory.
     return Labels(*number_classes(names, codes, encoding, where, notes), column.key, origin)
 
 
-def read_split(found: NodeColumn, labels: NDArray[np.int64]) -> Split:
+def read_split(column: Column, labels: NDArray[np.int64]) -> Split:
     """The labelled nodes that the column puts in each part. An empty cell means in none."""
-    column = found.column
-    parts = [column.matches(spellings) for spellings in PART_SPELLINGS]
+    masks = np.stack([column.matches(spellings) for spellings in PART_SPELLINGS])
     column.refuse(
-        (labels[found.nodes] != UNLABELLED) & ~np.any(parts, axis=0) & ~column.matches(""),
+        (labels != UNLABELLED) & ~masks.any(axis=0) & ~column.matches(""),
         "is not train, val, test or empty. Correct it, or name the column in dataset.ignore.",
     )
-    masks = np.stack([found.spread(part.astype(np.int64), 0) for part in parts])
     return split_from_masks(masks, labels, 0, f"{column.path}, column {quote(column.name)}")
+
+
+def _place(path: Path, rows: NDArray[np.int64], node: int) -> str:
+    return f"{path}, row {rows[node]}"
 
 
 def _as_whole_numbers(column: Column) -> Column:

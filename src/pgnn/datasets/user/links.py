@@ -1,14 +1,13 @@
 """The edge list: which of its columns is which, and its weights."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from pgnn.datasets.checks import require_room
-from pgnn.datasets.edges import Edges
+from pgnn.datasets.dataset import Encoding
+from pgnn.datasets.edges import Edges, takes_weights
 from pgnn.datasets.user.nodes import Nodes
 from pgnn.datasets.user.numbers import is_numeric, parse_numbers
-from pgnn.datasets.user.table import Column, Table
+from pgnn.datasets.user.table import Table
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
@@ -18,53 +17,44 @@ WEIGHT_NAMES = ("weight", "weights", "edgeweight", "w")
 EDGE_NAMES = SOURCE_NAMES + TARGET_NAMES + WEIGHT_NAMES
 
 
-@dataclass(frozen=True)
 class Links:
-    """The columns of an edge list, by their roles."""
+    """The columns of an edge list. Its ends are those with usual names, or else the first two."""
 
-    source: Column
-    target: Column
-    weight: Column | None
-    unused: list[Column]
+    def __init__(self, table: Table, weight: str | None) -> None:
+        self.weight = table.find(WEIGHT_NAMES) if weight is None else table.named(weight, "weight")
+        others = [column for column in table.columns if column is not self.weight]
+        ends = list(filter(None, [table.find(SOURCE_NAMES), table.find(TARGET_NAMES)]))
+        if len(ends) < 2:
+            # A column with no name holds row numbers.
+            ends = [column for column in others if column.key][:2]
+        if len(ends) < 2:
+            raise InputError(
+                f"{table.path} needs two columns of node ids, separated by a comma, a semicolon, "
+                "a tab or spaces."
+            )
+        self.source, self.target = ends
+        self.unused = [column for column in others if column not in ends]
+        may_be_weights = self.weight is None and not table.headed and len(self.unused) == 1
+        if may_be_weights and is_numeric(self.unused[0]):
+            self.weight = self.unused.pop()
 
-    def to_edges(self, nodes: Nodes, notes: list[str]) -> Edges:
+    def to_edges(self, nodes: Nodes, encoding: Encoding | None, notes: list[str]) -> Edges:
+        weight = self.weight if self.weight and takes_weights(encoding, notes) else None
         require_room(self.source.path, edges=len(self.source.cells))
         ends = nodes.look_up([self.source, self.target], notes)
         known = (ends >= 0).all(axis=0)
         weights = None
-        if self.weight is not None:
-            fix = "Correct it, or leave the weights out with dataset.ignore."
-            weights = parse_numbers(self.weight, fix)
-            self.weight.refuse(np.isnan(weights), f"should be a weight. {fix}")
-            self.weight.refuse(weights < 0, f"is negative, which a weight cannot be. {fix}")
-            weights = weights[known]
-        edges = Edges.undirected(ends[0, known], ends[1, known], len(nodes), weights)
-
         line = f"Edges: columns {quote(self.source.name)} and {quote(self.target.name)}"
-        if self.weight is not None:
-            line += f", weighted by {quote(self.weight.name)}"
+        if weight:
+            fix = "Correct it, or leave the weights out with dataset.ignore."
+            weights = parse_numbers(weight, fix)
+            weight.refuse(np.isnan(weights), f"should be a weight. {fix}")
+            weight.refuse(weights < 0, f"is negative, which a weight cannot be. {fix}")
+            weights = weights[known]
+            line += f", weighted by {quote(weight.name)}"
+        edges = Edges.undirected(ends[0, known], ends[1, known], len(nodes), weights)
         notes.append(f"{line}; {edges.changes}" if edges.changes else line)
         if self.unused:
             names = listing([quote(column.name) for column in self.unused])
             notes.append(f"Edge columns not used: {names} (dataset.weight names the weights)")
         return edges
-
-
-def find_links(table: Table, weight_name: str | None) -> Links:
-    """The ends are the columns with usual names, or else the first two."""
-    weight = table.find(WEIGHT_NAMES) if weight_name is None else table.named(weight_name, "weight")
-    others = [column for column in table.columns if column is not weight]
-    source, target = table.find(SOURCE_NAMES), table.find(TARGET_NAMES)
-    if source is None or target is None:
-        # A column with no name holds row numbers.
-        named = [column for column in others if column.key]
-        if len(named) < 2:
-            raise InputError(
-                f"{table.path} needs two columns of node ids, separated by a comma, a semicolon, "
-                "a tab or spaces."
-            )
-        source, target = named[:2]
-    unused = [column for column in others if column not in (source, target)]
-    if weight is None and not table.headed and len(unused) == 1 and is_numeric(unused[0]):
-        weight = unused.pop()
-    return Links(source, target, weight, unused)

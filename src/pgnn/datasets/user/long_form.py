@@ -1,7 +1,6 @@
 """Sparse features, from a table with one row for each node, feature and value."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,20 +9,29 @@ from scipy.sparse import csr_array
 from pgnn.datasets.checks import require_within_limits
 from pgnn.datasets.user.nodes import ID_NAMES, Nodes
 from pgnn.datasets.user.numbers import parse_numbers
-from pgnn.datasets.user.table import Column, Table, fold, positions
+from pgnn.datasets.user.table import Table, fold, positions
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 LONG_FORM_NAMES = (*ID_NAMES, "feature", "value")
 
 
-@dataclass(frozen=True)
 class LongForm:
-    """The columns of such a table. Without `value`, every entry is 1."""
+    """The columns of such a table, by name or else by order. Without `value`, every entry is 1."""
 
-    node: Column
-    feature: Column
-    value: Column | None
+    def __init__(self, table: Table) -> None:
+        columns = [column for column in table.columns if column.key]
+        if len(columns) not in (2, 3):
+            raise InputError(
+                f"{table.path} has the columns {table.names}, but dataset.features needs node, "
+                "feature and value. A table with one column a feature goes in dataset.nodes."
+            )
+        named = [table.find(ID_NAMES), table.find(["feature"]), table.find(["value"])]
+        others = (column for column in columns if column not in named)
+        node, feature, self.value = (column or next(others, None) for column in named)
+        if node is None or feature is None:
+            raise InputError(f"{table.path} needs a column of nodes and a column of feature names.")
+        self.node, self.feature = node, feature
 
     def vocabulary(self, reserved: Collection[str]) -> list[str]:
         """The names of the features, apart from those whose folded names are `reserved`."""
@@ -56,19 +64,3 @@ class LongForm:
         if others := pc.unique(self.feature.cells.filter(columns < 0)).to_pylist():
             notes.append(f"Sparse features left out: {listing([quote(name) for name in others])}")
         return matrix
-
-
-def find_long_form(table: Table) -> LongForm:
-    """Tell the columns apart by their usual names, or else by their order."""
-    columns = [column for column in table.columns if column.key]
-    if len(columns) not in (2, 3):
-        raise InputError(
-            f"{table.path} has the columns {table.names}, but dataset.features needs node, feature "
-            "and value. A table with one column a feature goes in dataset.nodes."
-        )
-    named = [table.find(ID_NAMES), table.find(["feature"]), table.find(["value"])]
-    others = (column for column in columns if column not in named)
-    node, feature, value = (column or next(others, None) for column in named)
-    if node is None or feature is None:
-        raise InputError(f"{table.path} needs a column of nodes and a column of feature names.")
-    return LongForm(node, feature, value)

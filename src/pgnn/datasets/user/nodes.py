@@ -1,8 +1,7 @@
 """The nodes of the graph, and rows of other tables that refer to them."""
 
-import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pgnn.datasets.checks import require_room
-from pgnn.datasets.user.numbers import NUMBER
-from pgnn.datasets.user.table import Column, Table, fold, positions
+from pgnn.datasets.user.table import Column, positions
 from pgnn.datasets.wording import quote
 from pgnn.errors import InputError
 
@@ -78,74 +76,3 @@ def require_unique(column: Column) -> None:
         "is a duplicate id: row {row} has it too. Keep one row a node, or set dataset.id if this "
         "is the wrong column.",
     )
-
-
-def id_column(table: Table, name: str | None, label: str | None) -> Column:
-    """The column that is asked for, or has a usual name, or else comes first."""
-    if name is not None:
-        return table.named(name, "id")
-    others = table if label is None else table.without([fold(label)])
-    if not others.columns:
-        raise InputError(f"{table.path} needs a column of node ids besides {table.names}.")
-    first, *rest = others.columns
-    # Under an empty name are row numbers, if a column such as paper_id follows.
-    numbered = not first.key and rest and rest[0].key.endswith("id") and _is_unique(rest[0])
-    return others.find(ID_NAMES) or (rest[0] if numbered else first)
-
-
-def is_linqs(table: Table) -> bool:
-    return ".content" in table.path.suffixes and len(table.columns) > 1
-
-
-def with_linqs_names(table: Table, label: str, features: Collection[str]) -> Table:
-    """The first column is the id. The last is the label, unless it is among known `features`."""
-    first, *words, last = table.columns
-    last = last if last.name in features else replace(last, name=label)
-    return replace(table, columns=[replace(first, name="id"), *words, last], headed=True)
-
-
-def with_unique_header(table: Table, usual_names: Collection[str]) -> Table:
-    """Name the columns of a node table, which must have a header."""
-    table = table.with_header(usual_names)
-    seen = set()
-    for column in table.columns:
-        if column.name and column.name in seen:
-            raise InputError(
-                f"{table.path}: the header names two columns {quote(column.name)}. Rename one, or "
-                "add a header if the first row is not one."
-            )
-        seen.add(column.name)
-    return table
-
-
-def with_optional_header(
-    table: Table, usual_names: Collection[str], ids: pa.Array, ends: int
-) -> Table:
-    """Take the first row as a header unless it is data, in a table whose rows begin with ids.
-
-    Args:
-        usual_names: Folded names, two of which mark a row as a header.
-        ids: The nodes that are known from elsewhere.
-        ends: How many cells at the start of a row are ids.
-    """
-    if table.headed:
-        return table
-    row, headed = table.first_row, table.with_header(usual_names)
-    if not row[0] or len({column.key for column in headed.columns} & set(usual_names)) >= 2:
-        return headed
-    # A cell that differs from an id only in digits or case is an id too, if perhaps an unknown one.
-    shapes = {_shape(node) for node in ids[:1000].to_pylist()}
-    is_data = (
-        any(re.fullmatch(NUMBER, cell) for cell in row)
-        or any(_shape(cell) in shapes for cell in row[:ends])
-        or (positions(ids, row[:ends]) >= 0).any()
-    )
-    return table if is_data else headed
-
-
-def _shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text.casefold())
-
-
-def _is_unique(column: Column) -> bool:
-    return len(pc.unique(column.cells)) == len(column.cells)

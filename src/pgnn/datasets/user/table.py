@@ -17,7 +17,6 @@ from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 TEXT = pa.large_string()
-MAX_TITLE_ROWS = 3
 
 
 def fold(name: object) -> str:
@@ -65,6 +64,15 @@ class Column:
     def select(self, kept: NDArray[np.bool_]) -> Self:
         return replace(self, cells=self.cells.filter(kept), rows=self.rows[kept])
 
+    def take(self, cells: NDArray[np.int64]) -> Self:
+        """The cells at the given positions, and an empty one for each -1."""
+        taken = self.cells.take(pa.array(cells, mask=cells < 0)).fill_null("")
+        return replace(self, cells=taken, rows=np.append(self.rows, 0)[cells])
+
+    def distinct(self) -> set[str]:
+        """The values of the cells that are not empty."""
+        return set(self.cells.unique().to_pylist()) - {""}
+
     def refuse(self, bad: NDArray[np.bool_], problem: str) -> None:
         """If any cell is bad, name the first, in a sentence that `problem` completes."""
         if count := np.count_nonzero(bad):
@@ -95,25 +103,6 @@ class Table:
     columns: list[Column]
     headed: bool = False
     remarks: list[str] = field(default_factory=list)
-
-    @property
-    def first_row(self) -> list[str]:
-        return [column[0] for column in self.columns]
-
-    def with_header(self, usual_names: Collection[str]) -> Self:
-        """Take the names from an early row with two usual ones, or else from the first row."""
-        if self.headed:
-            return self
-        early = range(min(MAX_TITLE_ROWS + 1, len(self.columns[0].cells)))
-        keys = ({fold(column[row]) for column in self.columns} for row in early)
-        row = next((row for row, found in enumerate(keys) if len(found & set(usual_names)) > 1), 0)
-        titles = [f"skipped a title in row {number}" for number in self.columns[0].rows[:row]]
-        body = slice(row + 1, None)
-        columns = [
-            replace(column, name=column[row], cells=column.cells[body], rows=column.rows[body])
-            for column in self.columns
-        ]
-        return replace(self, columns=columns, headed=True, remarks=self.remarks + titles)
 
     def find(self, keys: Iterable[str]) -> Column | None:
         """The column with the earliest of some folded names."""
