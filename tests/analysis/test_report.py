@@ -37,7 +37,8 @@ def drawn(figure, folder):
 
 def test_the_report_is_complete_self_contained_and_escaped(tmp_path, capsys):
     markup = "<script>$\\x$<&"
-    for folder in sweep(tmp_path, "gcn", [81, 82]) + sweep(tmp_path, markup, [70], command=markup):
+    unusual = {"command": markup, "metric": markup, "recipe": "tuned+spare"}
+    for folder in sweep(tmp_path, "gcn", [81, 82]) + sweep(tmp_path, markup, [70], **unusual):
         write_curve(folder, [0.5, 0.7])
     fail(tmp_path, record("gcn", seed=2), f"ValueError: {markup}")
     damaged = sweep(tmp_path, "gat", [83])[0].result
@@ -58,6 +59,8 @@ def test_the_report_is_complete_self_contained_and_escaped(tmp_path, capsys):
         str(damaged),
         "pgnn run -m model=gcn",
         "torch 2.13.0",
+        f"cora ({markup})",
+        "tuned+spare: settings chosen on the labels of spare nodes",
     ]:
         assert expected in page.text
 
@@ -112,3 +115,29 @@ def test_sixteen_models_each_have_their_own_look(tmp_path):
         sweep(tmp_path, f"net{number}", [70 + number])
     [legend] = drawn(time_figure, tmp_path).legends
     assert len({(tuple(m.get_color()), m.get_marker()) for m in legend.legend_handles}) == 16
+
+
+def test_a_history_may_have_gaps_and_other_columns(tmp_path):
+    histories = [
+        "epoch,lr,phase,val_mcc\n1,0.1,warm,\n2,,,-0.2\n2,0.1,main,\n4,0.1,main,0.4\n",
+        "epoch,train_loss,val_mcc\n1,0.3,\n",
+        "epoch,val_mcc\n",
+        "epoch,own_loss\n1,0.3\n",
+        "",
+    ]
+    folders = sweep(tmp_path, "gcn", [40] * 5, metric="mcc")
+    for folder, history in zip(folders, histories, strict=True):
+        folder.history.write_text(history)
+    [axes] = drawn(curves_figure, tmp_path).axes
+    assert axes.lines[0].get_xydata().tolist() == [[2, -20], [4, 40]]
+    assert axes.get_ylabel() == "Validation mcc (%)"
+
+
+@pytest.mark.parametrize("draw", [scores_figure, curves_figure, time_figure])
+def test_tuning_on_spare_labels_is_shown_in_every_figure(tmp_path, draw):
+    write_curve(*sweep(tmp_path, "gcn", [80], recipe="tuned+spare"), [0.5, 0.7])
+    figure = drawn(draw, tmp_path)
+    [legend] = figure.legends
+    names = [*figure.axes[0].get_yticklabels(), *legend.get_texts()]
+    assert "gcn recipe=tuned+spare" in [name.get_text() for name in names]
+    assert legend.get_title().get_text().startswith("tuned+spare: settings chosen")

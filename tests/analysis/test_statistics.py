@@ -78,22 +78,53 @@ def test_rows_with_no_split_in_common_are_not_compared(tmp_path, rows):
     assert found["test"] == "none" and np.isnan(found["diff"])
 
 
-def test_bold_is_the_best_and_those_not_told_from_it(one_split, tmp_path, rows):
+def test_bold_is_the_best_and_those_not_told_from_it(one_split, tmp_path, rows, table):
     sweep(tmp_path, "untested", [84.0])
     sweep(tmp_path, "gcn", [70, 71], "citeseer")
     assert rows().query("best")[["model", "dataset"]].values.tolist() == [
         ["gcn", "citeseer"],
         ["gat", "cora"],
         ["pgnn", "cora"],
+        ["untested", "cora"],
     ]
+    assert "**84.0 (n=1)**" in (text := table()) and "cannot be tested" in text
 
 
-def test_runs_that_never_vary_are_equal_or_plainly_different(tmp_path, rows):
-    for model, score in {"a": 81.1, "b": 81.1, "c": 81.0}.items():
-        sweep(tmp_path, model, [score] * (3 if model == "a" else 7))
-    found = rows("--compare", "a")
-    assert found["p_holm"].tolist()[1:] == [1, 0]
-    assert found["best"].tolist() == [True, True, False]
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_a_column_that_allows_no_test_has_no_bold(tmp_path, rows, table, seeds):
+    sweep(tmp_path, "gcn", [68.2] * seeds)
+    sweep(tmp_path, "mlp", [54.5] * seeds)
+    assert rows()["best"].all()
+    assert "**" not in (text := table()) and "Bold:" not in text and "allows no test" in text
+
+
+def test_runs_that_never_vary_get_no_test_and_no_interval(tmp_path, rows):
+    sweep(tmp_path, "a", [81.1] * 3)
+    sweep(tmp_path, "b", [81.0] * 7)
+    found = rows("--compare", "a").iloc[1]
+    assert (found["diff"], found["test"]) == (pytest.approx(-0.1), "none")
+    assert found[["ci_low", "ci_high", "diff_low", "diff_high", "p", "p_holm"]].isna().all()
+
+
+def test_a_difference_that_is_the_same_on_every_split_gets_no_test(tmp_path, rows):
+    for split, score in enumerate([70.1, 75.3, 81.7]):
+        sweep(tmp_path, "a", [score], split="random", split_index=split)
+        sweep(tmp_path, "b", [score + 0.1], split="random", split_index=split)
+    assert rows("--compare", "a").loc[1, "test"] == "none"
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_row_that_varies_is_enough_for_a_test(tmp_path, rows):
+    sweep(tmp_path, "gcn", GCN)
+    sweep(tmp_path, "mlp", [80.1] * 3)
+    found = rows("--compare", "mlp").iloc[0]
+    assert found["p"] == pytest.approx(stats.ttest_1samp(GCN, 80.1).pvalue)
+
+
+def test_a_dataset_on_which_the_baseline_has_no_run_is_named(one_split, tmp_path, table):
+    sweep(tmp_path, "mlp", [60, 61], "karate")
+    sweep(tmp_path, "gcn", [70, 71], "citeseer")
+    assert "the baseline has no run there: karate (accuracy).\n" in table("--compare", "gcn")
 
 
 @pytest.mark.parametrize(

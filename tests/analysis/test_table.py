@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
-from pgnn.analysis import load_runs, markdown_table
+from pgnn.analysis import details, load_runs, markdown_table
+from pgnn.analysis.csv_files import read_per_run, to_csv
+from pgnn.analysis.frame import per_run, run_frame
 from pgnn.cli import main
 from pgnn.records.store import Runs, scan
 from tests.records.sample_runs import fail, finish, plan, record, sweep
@@ -27,7 +29,7 @@ def results(tmp_path):
 def test_markdown_reads_like_the_paper(results, table, tmp_path):
     assert cells(table()) == [
         ["Model", "Recipe", "cora (accuracy)", "citeseer (accuracy)"],
-        ["gcn", "published", "81.6 ± 0.7 (n=3)", "70.5 ± 0.7 (n=2)"],
+        ["gcn", "published", "81.6 ± 0.7 (n=3)", "**70.5 ± 0.7 (n=2)**"],
         ["pgnn", "tuned", "**85.4 ± 0.4 (n=3)**", "**72.5 (n=1)**"],
     ]
     assert markdown_table(scan(tmp_path)) + "\n" == table()
@@ -201,9 +203,66 @@ def test_load_runs_has_a_row_a_run_with_its_settings(tmp_path):
     ]
 
 
-def test_a_table_imports_nothing_heavy(results, tmp_path):
-    script = "import sys; from pgnn.cli import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "table", tmp_path, "--compare", "gcn"]
-    imported = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert "pandas" in imported
-    assert not {"torch", "hydra", "wandb", "matplotlib", "scipy.stats"} & set(imported)
+def test_a_table_imports_nothing_heavy_unless_it_makes_a_test(results, tmp_path):
+    script = """
+import sys
+from pgnn.cli import main
+for options in (["--model", "gcn", "--intervals"], ["--compare", "gcn"]):
+    main(["table", sys.argv[1], *options])
+    print(*sys.modules, file=sys.stderr)
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    untested, tested = (set(line.split()) for line in done.stderr.splitlines())
+    assert "scipy.stats" in tested - untested
+    assert not {"torch", "hydra", "wandb", "matplotlib"} & tested
+
+
+class TestOwnMetrics:
+    @pytest.fixture(autouse=True)
+    def runs(self, results, tmp_path):
+        sweep(tmp_path, "gcn", [-10, -20], "fraud", metric="mcc")
+        scores = record().metrics | {"val_lift": 0.25, "test_lift": 0.5, "test_unpaired": 1}
+        finish(tmp_path, record("mlp", metrics=scores))
+        plan(tmp_path, record("gcn", "spam", metric="kappa"))
+
+    def test_one_heads_its_column_by_its_own_name(self, table):
+        header, gcn, *_ = cells(table())
+        assert header[-2:] == ["fraud (mcc)", "spam (kappa)"]
+        assert gcn[-2:] == ["-15.0 ± 7.1 (n=2)", "– (n=0/1)"]
+        fraud = json.loads(table("--format", "json", "--dataset", "fraud"))[0]
+        assert (fraud["metric"], fraud["mean"], fraud["val_mean"]) == ("mcc", -15, 79)
+
+    def test_every_pair_follows_the_usual_scores(self, tmp_path):
+        runs = details(scan(tmp_path))
+        assert runs.equals(load_runs(tmp_path))
+        assert list(runs.loc[:, "seed":"epochs"])[1:-1] == [
+            f"{part}_{metric}" for metric in ("acc", "lift", "mcc") for part in ("val", "test")
+        ]
+        assert runs["test_mcc"].dropna().tolist() == [-10, -20]
+        assert runs["test_lift"].dropna().tolist() == [50]
+
+    def test_they_are_read_back_from_the_per_run_csv(self, tmp_path, table):
+        text = to_csv(per_run(run_frame(scan(tmp_path))))
+        (stored := tmp_path / "results.csv").write_text(text)
+        assert to_csv(per_run(read_per_run(stored))) == text
+        assert table("--dataset", "fraud", source=stored) == table("--dataset", "fraud")
+
+
+@pytest.mark.parametrize("form", ["md", "latex"])
+@pytest.mark.parametrize(
+    ("options", "tables"), [([], 1), (["--per-run"], 1), (["--compare", "gcn"], 2)]
+)
+def test_tuning_on_spare_labels_is_shown_in_every_table(tmp_path, table, form, options, tables):
+    for model in ("gcn", "gat"):
+        sweep(tmp_path, model, [80, 81], recipe="tuned+spare")
+    lines = table("--format", form, *options).splitlines()
+    assert {"tuned+spare" in line for line in lines if "gat " in line} == {True}
+    footnotes = [line for line in lines if "tuned+spare: settings chosen on the labels" in line]
+    assert len(footnotes) == tables and not footnotes[0].startswith("%")
+
+
+def test_tuned_means_only_tuned(tmp_path, rows, table):
+    sweep(tmp_path, "gcn", [80], recipe="tuned")
+    sweep(tmp_path, "gcn", [83], recipe="tuned+spare")
+    assert "spare" not in table("--recipe", "tuned")
+    assert rows("--compare", "gcn recipe=tuned")["diff"].dropna().tolist() == [3]

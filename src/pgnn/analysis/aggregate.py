@@ -4,7 +4,7 @@ import pandas as pd
 
 from pgnn.analysis.frame import NAMES, TASK, headline, scores_by_config
 from pgnn.analysis.names import method_names
-from pgnn.analysis.statistics import LEVEL, estimate_difference, estimate_mean, holm
+from pgnn.analysis.statistics import LEVEL, Difference, difference, holm, interval
 from pgnn.errors import InputError
 
 
@@ -22,15 +22,13 @@ def aggregate(runs: pd.DataFrame) -> pd.DataFrame:
         val_mean=("val", "mean"),
     )
     scores = scores_by_config(runs)
-    intervals = {config: estimate_mean(values) for config, values in scores.items()}
-    table["ci_low"] = pd.Series({config: e.low for config, e in intervals.items()}, dtype=float)
-    table["ci_high"] = pd.Series({config: e.high for config, e in intervals.items()}, dtype=float)
-    table["best"] = False
+    intervals = [interval(values) for values in scores.values()]
+    table = table.join(pd.DataFrame(intervals, list(scores), ["ci_low", "ci_high"], dtype=float))
+    table["best"] = table["n"] > 0
     for _, rivals in table[table["n"] > 0].groupby(TASK):
-        top = rivals["mean"].idxmax()
-        p = _against(top, rivals.index, scores)["p_holm"]
-        table.loc[[top, *p.index[p >= LEVEL]], "best"] = True
-        table.loc[rivals.index[rivals["mean"] == rivals["mean"].max()], "best"] = True
+        p = _against(rivals["mean"].idxmax(), rivals.index, scores)["p_holm"]
+        below = rivals["mean"][p.index] < rivals["mean"].max()
+        table.loc[p.index[below & (p < LEVEL)], "best"] = False
     return table
 
 
@@ -38,20 +36,25 @@ def compare(table: pd.DataFrame, runs: pd.DataFrame, baseline: str) -> pd.DataFr
     """Add each row's difference from the baseline's row on the same task, with its test.
 
     `baseline` is a model's name, and any words that pick one of its rows, such as `recipe=tuned`.
+    On a task where it has no run, rows get no baseline and the test "none".
     """
     done = table[table["n"] > 0]
     done = done.assign(name=method_names(done))
     named = _matching(done, set(baseline.split()))
     if named.empty:
         raise InputError(f"no finished row matches {baseline!r}; choose from {_choices(done)}")
-    scores, tasks = scores_by_config(runs), done.groupby(TASK)
-    comparisons = []
-    for task, matches in named.groupby(TASK):
+    scores, comparisons, alone = scores_by_config(runs), [], []
+    for _, rivals in done.groupby(TASK):
+        matches = rivals[rivals.index.isin(named.index)]
         if len(matches) > 1:
             raise InputError(f"{baseline!r} matches several rows; choose from {_choices(matches)}")
-        tests = _against(matches.index[0], tasks.get_group(task).index, scores)
-        comparisons.append(tests.assign(baseline=matches["name"].iloc[0]))
-    return table.join(pd.concat(comparisons))
+        if matches.empty:
+            alone += list(rivals.index)
+        else:
+            tests = _against(matches.index[0], rivals.index, scores)
+            comparisons.append(tests.assign(baseline=matches["name"].iloc[0]))
+    table = table.join(pd.concat(comparisons))
+    return table.assign(test=table["test"].astype("str").mask(table.index.isin(alone), "none"))
 
 
 def _matching(rows: pd.DataFrame, words: set[str]) -> pd.DataFrame:
@@ -73,7 +76,7 @@ def _choices(rows: pd.DataFrame) -> str:
 
 def _against(baseline: str, rivals: pd.Index, scores: dict[str, pd.Series]) -> pd.DataFrame:
     others = rivals.drop(baseline)
-    found = [estimate_difference(scores[config], scores[baseline]) for config in others]
-    estimates = [estimate for estimate, _ in found]
-    tests = pd.DataFrame(estimates, others, ["diff", "diff_low", "diff_high", "p"], dtype=float)
-    return tests.assign(p_holm=holm(tests["p"]), test=[test for _, test in found])
+    found = [difference(scores[config], scores[baseline]) for config in others]
+    tests = pd.DataFrame(found, others, Difference._fields)
+    tests.insert(tests.columns.get_loc("test"), "p_holm", holm(tests["p"]))
+    return tests.astype(dict.fromkeys(tests.columns.drop("test"), float))

@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pgnn.analysis.frame import COLUMNS, METRIC_NAMES, NAMES, SCORES, headline, in_order
+from pgnn.analysis.frame import NAMES, headline, in_order, run_columns, score_columns
 from pgnn.errors import InputError
 
 # A spreadsheet would run such text as a formula, unless an apostrophe comes first.
 _FORMULA = r"('*[=+\-@\t\r])"
 _WHOLE_NUMBERS = ["split_index", "seed", "epochs"]
-_OPTIONAL = [*SCORES[2:], "run_dir"]
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -30,7 +29,9 @@ def read_per_run(path: Path) -> pd.DataFrame:
         cells = pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig")
     except ValueError as error:
         raise InputError(f"{path} is not a CSV file ({str(error).strip()}); {advice}") from error
-    if missing := [name for name in COLUMNS if name not in cells and name not in _OPTIONAL]:
+    scores = score_columns(cells.columns)
+    columns, optional = run_columns(scores), [*scores[2:], "run_dir"]
+    if missing := [name for name in columns if name not in cells and name not in optional]:
         raise InputError(f"{path} has no {missing[0]} column; {advice}")
 
     def check(name: str, valid: pd.Series, expected: str) -> None:
@@ -38,13 +39,14 @@ def read_per_run(path: Path) -> pd.DataFrame:
             row = int(valid.argmin())
             raise InputError(f"{path}, row {row + 2}: {name} is not {expected}; {advice}")
 
-    cells = cells.reindex(columns=COLUMNS, fill_value="").astype("str")
+    cells = cells.reindex(columns=columns, fill_value="").astype("str")
     frame = cells.apply(lambda column: column.str.replace(f"^'{_FORMULA}", r"\1", regex=True))
-    for name in [*_WHOLE_NUMBERS, *SCORES, "fit_seconds"]:
+    for name in [*_WHOLE_NUMBERS, *scores, "fit_seconds"]:
         frame[name] = pd.to_numeric(cells[name], errors="coerce")
-        left_out = (cells[name] == "") & (name in _OPTIONAL)
+        left_out = (cells[name] == "") & (name in optional)
         check(name, np.isfinite(frame[name]) | left_out, "a number")
-    check("metric", frame["metric"].isin(METRIC_NAMES), f"one of {', '.join(METRIC_NAMES)}")
+    has_columns = ("test_" + frame["metric"]).isin(scores)
+    check("metric", has_columns, "one that has a val_ and a test_ column")
     check("the score in its metric", headline(frame, "test").notna(), "given")
     first = frame.groupby(NAMES)["config_id"].transform("first")
     check("config_id", frame["config_id"] == first, "that of earlier rows with the same labels")

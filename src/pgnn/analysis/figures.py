@@ -1,7 +1,8 @@
 """Figures of an aggregated table and its runs, with one panel for each task."""
 
 import math
-from collections.abc import Iterator
+import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from pgnn.analysis.frame import METHOD, METRIC_NAMES, TASK, in_order, scores_by_config
-from pgnn.analysis.names import method_names, task_name
+from pgnn.analysis.frame import METHOD, TASK, in_order, scores_by_config
+from pgnn.analysis.names import footnote, method_names, metric_name, task_name
 from pgnn.records.folder import RunFolder
 
 _COLUMNS = 3
@@ -55,7 +56,7 @@ def scores_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     for verified in table.loc[table["n"] > 0, "verified"].dropna().unique():
         name = "published" if verified else "published, not verified"
         key.append(Line2D([], [], label=name, **_published_mark(verified)))
-    _legend(figure, key)
+    _legend(figure, key, table)
     return figure
 
 
@@ -113,20 +114,19 @@ def _frame_curves(axes: Axes, means: list[pd.Series]) -> None:
 def _mean_curve(runs: pd.DataFrame) -> pd.DataFrame | None:
     """The mean and std by epoch, for as long as at least half of the runs were still training."""
     column = f"val_{runs['metric'].iloc[0]}"
-    histories = [history for folder in runs["run_dir"] for history in _history(folder, column)]
+    histories = []
+    for folder in runs["run_dir"]:
+        # A run may have logged no validation score, and a lost history costs no result.
+        with suppress(OSError, ValueError):
+            path = RunFolder(Path(folder)).history
+            rows = pd.read_csv(path, usecols=["epoch", column], dtype=float).dropna()
+            if len(rows):
+                histories.append(rows.groupby("epoch")[column].last())
     if not histories:
         return None
     curve = (100 * pd.concat(histories)).groupby(level=0).agg(["mean", "std", "count"])
     curve = curve[curve["count"] >= len(histories) / 2]
     return None if curve.empty else curve
-
-
-def _history(folder: str, column: str) -> Iterator[pd.Series]:
-    try:
-        path = RunFolder(Path(folder)).history
-        yield pd.read_csv(path, usecols=["epoch", column], dtype=float, index_col="epoch")[column]
-    except (OSError, ValueError):
-        return  # A label-free pretraining has no validation curve, and a lost one costs no result.
 
 
 def _panels(
@@ -145,7 +145,7 @@ def _panels(
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="0.92")
         axes.set_axisbelow(True)
-        panels.append((axes, METRIC_NAMES[rows["metric"].iloc[0]], rows))
+        panels.append((axes, _literal(metric_name(rows["metric"].iloc[0])), rows))
     return figure, panels
 
 
@@ -178,15 +178,18 @@ def _log_x(axes: Axes) -> None:
 def _method_legend(figure: Figure, table: pd.DataFrame, **hidden: Any) -> None:
     styles = _styles(table)
     shown = table[table["n"] > 0].drop_duplicates(METHOD).index
-    _legend(figure, [Line2D([], [], **(styles[config] | hidden)) for config in shown])
+    _legend(figure, [Line2D([], [], **(styles[config] | hidden)) for config in shown], table)
 
 
-def _legend(figure: Figure, handles: list[Line2D]) -> None:
-    """Put a legend below the panels, and make the figure taller to hold it."""
+def _legend(figure: Figure, handles: list[Line2D], table: pd.DataFrame) -> None:
+    """Put a legend and any footnote below the panels, and make the figure taller to hold them."""
     names = [str(handle.get_label()) for handle in handles]
     columns = max(1, int(figure.get_figwidth() / (0.7 + _LETTER * max(map(len, names)))))
-    figure.set_figheight(figure.get_figheight() + 0.15 + 0.22 * math.ceil(len(names) / columns))
-    figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
+    note = textwrap.wrap(footnote(table[table["n"] > 0]), int(figure.get_figwidth() / _LETTER))
+    lines = math.ceil(len(names) / columns) + len(note)
+    figure.set_figheight(figure.get_figheight() + 0.15 + 0.22 * lines)
+    legend = figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
+    legend.set_title("\n".join(note))
 
 
 def _literal(text: str) -> str:

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -19,7 +19,14 @@ TASK = ["dataset", "split", "task", "metric"]
 METRIC_NAMES = {"acc": "accuracy", "macro_f1": "macro-F1", "roc_auc": "ROC AUC"}
 SCORES = [f"{part}_{metric}" for metric in METRIC_NAMES for part in ("val", "test")]
 NAMES = ["model", "dataset", "objective", "recipe", "variant", "split", "task", "metric"]
-COLUMNS = [*NAMES, "config_id", "split_index", "seed", *SCORES, "epochs", "fit_seconds", "run_dir"]
+
+
+def run_columns(scores: Sequence[str]) -> list[str]:
+    """The columns of a per-run table that has these scores."""
+    return [*NAMES, "config_id", "split_index", "seed", *scores, "epochs", "fit_seconds", "run_dir"]
+
+
+COLUMNS = run_columns(SCORES)
 
 # The paper's order, which other names follow.
 _FIRST = {
@@ -37,16 +44,20 @@ def load_runs(path: str | os.PathLike[str]) -> pd.DataFrame:
     under its dotted key, such as `model.dropout`. Scores are in percent. A damaged record is
     skipped with a warning.
     """
-    runs = scan(path)
+    return details(scan(path))
+
+
+def details(runs: Runs) -> pd.DataFrame:
+    """What `load_runs` gives, for runs that have been found already."""
     for damage in runs.damaged:
         logging.getLogger(__name__).warning("%s", damage)
     frame = finished(run_frame(runs))
     records = {run.record.run_id: run.record for run in runs.finished}
-    details = pd.DataFrame(
+    settings = pd.DataFrame(
         {"best_epoch": records[run_id].best_epoch, **flatten(records[run_id].config)}
         for run_id in frame["run_id"]
     )
-    return frame.join(details.drop(columns=frame.columns, errors="ignore"))
+    return frame.join(settings.drop(columns=frame.columns, errors="ignore"))
 
 
 def run_frame(runs: Runs) -> pd.DataFrame:
@@ -58,14 +69,28 @@ def run_frame(runs: Runs) -> pd.DataFrame:
     ]
     configs = label(job for job, _ in jobs)
     rows = [_row(job, configs[job.config_id]) | {"run_dir": folder} for job, folder in jobs]
-    frame = pd.DataFrame(rows, columns=[*COLUMNS, "run_id"])
-    return in_order(frame.astype(dict.fromkeys([*SCORES, "fit_seconds"], float)))
+    scores = score_columns({name for row in rows for name in row})
+    frame = pd.DataFrame(rows, columns=[*run_columns(scores), "run_id"])
+    return in_order(frame.astype(dict.fromkeys([*scores, "fit_seconds"], float)))
+
+
+def score_columns(names: Collection[str]) -> list[str]:
+    """`SCORES`, then each other pair of a `val_X` and a `test_X` among the names."""
+    tested = sorted(name.removeprefix("test_") for name in names if name.startswith("test_"))
+    own = [metric for metric in tested if metric not in METRIC_NAMES and f"val_{metric}" in names]
+    return SCORES + [f"{part}_{metric}" for metric in own for part in ("val", "test")]
 
 
 def finished(frame: pd.DataFrame) -> pd.DataFrame:
     """The runs that have scores, without the scores that none of them has."""
     done = frame[frame["test_acc"].notna()].reset_index(drop=True).astype({"epochs": int})
-    return done.drop(columns=[name for name in SCORES[2:] if done[name].isna().all()])
+    optional = score_columns(done.columns)[2:]
+    return done.drop(columns=[name for name in optional if done[name].isna().all()])
+
+
+def per_run(frame: pd.DataFrame) -> pd.DataFrame:
+    """What `pgnn table --per-run` lists."""
+    return finished(frame).drop(columns="run_id", errors="ignore")
 
 
 def headline(frame: pd.DataFrame, part: str) -> pd.Series:
@@ -104,8 +129,10 @@ def _row(job: Job, config: Configuration) -> dict[str, Any]:
     row: dict[str, Any] = {"variant": config.variant, "task": config.task}
     row |= {name: getattr(config.job, name) for name in NAMES if name not in row}
     row |= {name: getattr(job, name) for name in ("config_id", "split_index", "seed", "run_id")}
+    row |= dict.fromkeys([f"val_{job.metric}", f"test_{job.metric}"])
     if isinstance(job, Record):
+        scores = [name for name in score_columns(job.metrics) if name in job.metrics]
         # Rounded here, so that a table from the per-run CSV equals one from the records.
-        row |= {name: round(100 * job.metrics[name], 4) for name in SCORES if name in job.metrics}
+        row |= {name: round(100 * job.metrics[name], 4) for name in scores}
         row |= {"epochs": job.epochs, "fit_seconds": round(job.fit_seconds, 3)}
     return row

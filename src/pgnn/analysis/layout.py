@@ -7,7 +7,8 @@ import pandas as pd
 
 from pgnn.analysis.frame import METHOD, TASK, in_order
 from pgnn.analysis.grid import Bold, Grid
-from pgnn.analysis.names import task_name
+from pgnn.analysis.names import footnote, task_name
+from pgnn.analysis.statistics import ROUNDING
 
 Row = Mapping[str, Any]
 
@@ -15,54 +16,56 @@ Row = Mapping[str, Any]
 def score_grid(table: pd.DataFrame, *, intervals: bool = False) -> Grid:
     """The main table. It shows the published figures if `table` has them."""
     methods = table[METHOD].drop_duplicates()
-    with_objective = bool((methods["objective"] != "supervised").any())
-    header = ["Model", *["Objective"] * with_objective, "Recipe"]
-    rows = [_method_cells(method, with_objective) for method in methods.to_dict("records")]
-    labels = len(header)
+    labels = _method_labels(methods)
+    header, rows = list(labels), labels.to_numpy().tolist()
     for task, column in in_order(table, TASK).groupby(TASK, sort=False):
         cells = methods.merge(column, how="left", on=METHOD).to_dict("records")
-        has_rivals = (column["n"] > 0).sum() > 1
+        has_bold = _has_bold(column)
         has_figures = "published" in column and column["published"].notna().any()
         header.append(task_name(dict(zip(TASK, task, strict=True))))
         if has_figures:
             header.append("Published (gap)")
         for row, cell in zip(rows, cells, strict=True):
             text = score_text(cell, intervals)
-            row.append(Bold(text) if text and cell["best"] and has_rivals else text)
+            row.append(Bold(text) if text and cell["best"] and has_bold else text)
             if has_figures:
                 row.append(_published(cell))
-    return Grid(header, rows, labels, _notes(table, intervals))
+    return Grid(header, rows, labels.shape[1], _notes(table, intervals), footnote(table))
 
 
 def comparison_grid(table: pd.DataFrame) -> Grid:
     """Each row's difference from the baseline, for a table that `compare` has extended."""
     compared = in_order(table[table["baseline"].notna()], TASK + METHOD)
-    with_objective = bool((compared["objective"] != "supervised").any())
-    header = ["Dataset", "Model", *["Objective"] * with_objective, "Recipe", "Against"]
+    labels = _method_labels(compared)
+    header = ["Dataset", *labels, "Against"]
     rows = [
         [
             task_name(row),
-            *_method_cells(row, with_objective),
+            *method,
             row["baseline"],
             _number("{:+.2f}", row["diff"]),
             _number("[{:+.2f}, {:+.2f}]", row["diff_low"], row["diff_high"]),
             "< 0.001" if row["p_holm"] < 0.001 else _number("{:.3f}", row["p_holm"]),
             row["test"],
         ]
-        for row in compared.to_dict("records")
+        for row, method in zip(compared.to_dict("records"), labels.to_numpy(), strict=True)
     ]
-    note = (
+    notes = [
         "Differences are in points. Each p is Holm-corrected within its dataset; intervals are "
         "not. Welch's test is over the runs on one split, and the paired t-test over several."
-    )
-    return Grid([*header, "Difference", "95% interval", "p", "Test"], rows, len(header), [note])
+    ]
+    alone = table[table["baseline"].isna() & (table["test"] == "none")].drop_duplicates(TASK)
+    if names := [task_name(row) for row in in_order(alone, TASK).to_dict("records")]:
+        notes.append(f"Not compared, as the baseline has no run there: {'; '.join(names)}.")
+    numbers = ["Difference", "95% interval", "p", "Test"]
+    return Grid(header + numbers, rows, len(header), notes, footnote(compared))
 
 
 def per_run_grid(runs: pd.DataFrame) -> Grid:
     """The finished runs as they are, without the columns that are empty."""
     cells = runs.astype("str").fillna("")
     cells = cells.loc[:, (cells != "").any()]
-    return Grid(list(cells.columns), cells.to_numpy().tolist(), len(cells.columns), [])
+    return Grid(list(cells), cells.to_numpy().tolist(), cells.shape[1], [], footnote(runs))
 
 
 def score_text(cell: Row, intervals: bool = False) -> str:
@@ -83,9 +86,17 @@ def score_text(cell: Row, intervals: bool = False) -> str:
     return " ".join(filter(None, parts))
 
 
-def _method_cells(method: Row, with_objective: bool) -> list[str]:
-    name = f"{method['model']} {method['variant']}".strip()
-    return [name, *[method["objective"]] * with_objective, method["recipe"]]
+def _method_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """The cells that name each row's method, under their headings."""
+    labels = {"Model": (table["model"] + " " + table["variant"]).str.strip()}
+    if (table["objective"] != "supervised").any():
+        labels["Objective"] = table["objective"]
+    return pd.DataFrame(labels | {"Recipe": table["recipe"]})
+
+
+def _has_bold(column: pd.DataFrame) -> bool:
+    """Bold reports on tests, which take two rows and some spread."""
+    return bool((column["n"] > 0).sum() > 1 and (column["std"] > ROUNDING).any())
 
 
 def _published(cell: Row) -> str:
@@ -105,8 +116,13 @@ def _notes(table: pd.DataFrame, intervals: bool) -> list[str]:
     notes = [f"Test scores in percent: mean ± std over n runs{interval}."]
     if (table["n"] < table["planned"]).any():
         notes.append("n=a/b: a runs finished of b planned.")
-    if (table[table["n"] > 0].groupby(TASK).size() > 1).any():
+    columns = [rows for _, rows in table[table["n"] > 0].groupby(TASK) if len(rows) > 1]
+    if any(map(_has_bold, columns)):
         notes.append("Bold: the best, and those not significantly below it (Holm-corrected, 5%).")
+    if any(_has_bold(rows) and rows["ci_low"][rows["best"]].isna().any() for rows in columns):
+        notes.append("A row that cannot be tested against the best is bold too.")
+    if not all(map(_has_bold, columns)):
+        notes.append("A column in which no row's runs differ allows no test, and has no bold.")
     if "published" in table and table["published"].notna().any():
         notes.append("Published: the authors' figure, not measured here; the gap is ours minus it.")
         if not table["verified"].all():

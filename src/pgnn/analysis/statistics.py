@@ -6,6 +6,7 @@ mean, and two models are paired on it.
 """
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -13,33 +14,46 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 LEVEL = 0.05
+ROUNDING = 1e-9
 
 
-class Estimate(NamedTuple):
-    """A mean, its 95% interval, and the two-sided p-value for its being 0. Unknowns are NaN."""
+class Difference(NamedTuple):
+    """A difference of means, its 95% interval, and the two-sided p-value. Unknowns are NaN."""
 
-    value: float
-    low: float = math.nan
-    high: float = math.nan
+    diff: float
+    diff_low: float = math.nan
+    diff_high: float = math.nan
     p: float = math.nan
+    test: str = "none"
 
 
-def estimate_mean(scores: pd.Series) -> Estimate:
-    """Student's t over the runs on one split, or over the means of several splits."""
-    return _one_sample(_split_means(scores) if scores.index.nunique() > 1 else scores)
+def interval(scores: pd.Series) -> tuple[float, float]:
+    """The mean's 95% interval: over the runs on one split, or over the means of several splits."""
+    from scipy.special import stdtrit  # Every table has intervals, and scipy.stats is slow to load.
+
+    values = _split_means(scores) if scores.index.nunique() > 1 else scores
+    margin = stdtrit(len(values) - 1, 1 - LEVEL / 2) * values.sem() if _vary(values) else math.nan
+    return values.mean() - margin, values.mean() + margin
 
 
-def estimate_difference(scores: pd.Series, baseline: pd.Series) -> tuple[Estimate, str]:
-    """Compare two rows on the splits that they share, and name the test: welch, paired or none."""
+def difference(scores: pd.Series, baseline: pd.Series) -> Difference:
+    """Compare two rows on the splits that they share."""
     shared = scores.index.intersection(baseline.index).unique()
-    if len(shared) == 0:
-        return Estimate(math.nan), "none"
-    if len(shared) == 1:
-        estimate, test = _welch(scores.loc[shared], baseline.loc[shared]), "welch"
-    else:
-        differences = (_split_means(scores) - _split_means(baseline)).loc[shared]
-        estimate, test = _one_sample(differences), "paired"
-    return estimate, "none" if math.isnan(estimate.p) else test
+    a, b = scores.loc[shared], baseline.loc[shared]
+    if paired := len(shared) > 1:
+        a, b = _split_means(a), _split_means(b)
+    diff = a.mean() - b.mean()
+    if min(len(a), len(b)) < 2 or not (_vary(a - b) if paired else _vary(a) or _vary(b)):
+        return Difference(diff)
+
+    from scipy import stats
+
+    a, b = a.to_numpy(), b.to_numpy()
+    # SciPy warns of lost precision when one of the two rows is constant.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        test = stats.ttest_rel(a, b) if paired else stats.ttest_ind(a, b, equal_var=False)
+    low, high = test.confidence_interval(1 - LEVEL)
+    return Difference(diff, low, high, test.pvalue, "paired" if paired else "welch")
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:
@@ -55,24 +69,6 @@ def _split_means(scores: pd.Series) -> pd.Series:
     return scores.groupby(level=0).mean()
 
 
-def _one_sample(values: pd.Series) -> Estimate:
-    return _student(values.mean(), values.var() / len(values), len(values) - 1)
-
-
-def _welch(a: pd.Series, b: pd.Series) -> Estimate:
-    var_a, var_b = a.var() / len(a), b.var() / len(b)
-    variance = var_a + var_b
-    dof = variance**2 / (var_a**2 / (len(a) - 1) + var_b**2 / (len(b) - 1)) if variance > 0 else 1
-    return _student(a.mean() - b.mean(), variance, dof)
-
-
-def _student(value: float, variance: float, dof: float) -> Estimate:
-    from scipy.special import stdtr, stdtrit  # scipy.stats would take a second to import
-
-    if math.isnan(variance):
-        return Estimate(value)
-    if variance < 1e-18:  # Equal scores leave only rounding error, which is no evidence.
-        return Estimate(value, value, value, float(abs(value) < 1e-9))
-    error = math.sqrt(variance)
-    margin = stdtrit(dof, 1 - LEVEL / 2) * error
-    return Estimate(value, value - margin, value + margin, 2 * stdtr(dof, -abs(value) / error))
+def _vary(values: pd.Series) -> bool:
+    """Equal scores leave only rounding error, which says nothing of how far others might fall."""
+    return bool(values.std() > ROUNDING)
