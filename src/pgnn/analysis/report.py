@@ -20,6 +20,7 @@ from pgnn.analysis.layout import score_grid
 from pgnn.analysis.names import method_names, task_name
 from pgnn.analysis.published import with_published
 from pgnn.atomic import atomic_file
+from pgnn.records.record import Record
 from pgnn.records.store import Runs
 
 
@@ -48,6 +49,7 @@ class Report:
             lstrip_blocks=True,
         )
         templates.tests["bold"] = lambda cell: isinstance(cell, Bold)
+        records = [run.record for run in self._runs.finished]
         return templates.get_template("report.html.j2").render(
             title=title,
             version=__version__,
@@ -56,8 +58,8 @@ class Report:
             scores=score_grid(self._table),
             figures={name: _embedded(figure) for name, figure in self._figures.items()},
             failures=self._failures(),
-            commands=self._commands(),
-            versions=self._versions(),
+            commands=Counter(record.command for record in records),
+            versions=Counter(map(_versions, records)),
             sources=self._sources(),
         )
 
@@ -79,20 +81,14 @@ class Report:
             failures.setdefault((name, failure.cause), []).append(command)
         return failures
 
-    def _commands(self) -> Counter[str]:
-        return Counter(run.record.command for run in self._runs.finished)
-
-    def _versions(self) -> Counter[str]:
-        records = (run.record for run in self._runs.finished)
-        return Counter(
-            ", ".join([*(f"{name} {number}" for name, number in r.versions.items()), r.device])
-            for r in records
-        )
-
     def _sources(self) -> Grid:
         cited = self._table.dropna(subset="source").groupby("source", sort=False)["model"].unique()
         rows = [[", ".join(models), source] for source, models in cited.items()]
         return Grid(["Models", "Source of the published figure"], rows, 2, [])
+
+
+def _versions(record: Record) -> str:
+    return ", ".join([*(f"{name} {v}" for name, v in record.versions.items()), record.device])
 
 
 def _embedded(figure: Figure) -> str:

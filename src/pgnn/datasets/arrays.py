@@ -15,7 +15,7 @@ from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
 from pgnn.datasets.edges import Edges, takes_weights
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE, split_from_masks
-from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
+from pgnn.datasets.structural import structural_features
 from pgnn.errors import InputError
 
 
@@ -50,8 +50,7 @@ class ArrayGraph:
         notes.append(f"Edges: {edges.changes or 'as given'}")
         if self.features is None:
             ids = self.node_ids or range(self.num_nodes)
-            features = structural_features(edges.index, self.num_nodes, ids)
-            notes.append(STRUCTURAL_NOTE)
+            features = structural_features(edges.index, ids, notes)
         else:
             features = self._features(self.features)
         labels, classes = number_classes(*self._labels(), encoding, self.origin, notes)

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Source
-from pgnn.datasets.pyg import PyGSource
+from pgnn.datasets.pyg import read_pyg
 from pgnn.datasets.scaling import SCALES, Scaling
 from pgnn.errors import InputError
 
@@ -21,7 +21,7 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
     """
     if not isinstance(scale, str) or scale not in SCALES:
         raise InputError(f"dataset.scale is {scale!r}; choose one of {', '.join(SCALES)}.")
-    dataset = (source if isinstance(source, Source) else PyGSource(source)).read(encoding)
+    dataset = source.read(encoding) if isinstance(source, Source) else read_pyg(source, encoding)
 
     width = dataset.features.shape[1]
     if encoding and encoding["width"] != width:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,50 +11,45 @@ from scipy.sparse import csr_array
 
 from pgnn.datasets.arrays import ArrayGraph
 from pgnn.datasets.builtin.download import DataUnavailable, is_offline
-from pgnn.datasets.dataset import Dataset, Encoding, Matrix, Source
+from pgnn.datasets.dataset import Dataset, Encoding, Matrix
 from pgnn.datasets.splits import PARTS
 from pgnn.errors import InputError
 
 
-@dataclass(frozen=True)
-class PyGSource(Source):
-    """A `Data` object, or a dataset of one. It is left unchanged."""
+def read_pyg(graph: Any, encoding: Encoding | None) -> Dataset:
+    """Read a `Data` object, or a dataset of one. It is left unchanged."""
+    from torch_geometric import data as pyg
 
-    graph: object
+    data, origin = graph, type(graph).__name__
+    if isinstance(data, pyg.Dataset):
+        if len(data) != 1:
+            raise InputError(f"{origin} holds {len(data):,} graphs; pgnn trains on one.")
+        data = data[0]
+    if not isinstance(data, pyg.Data):
+        raise InputError(
+            f"Cannot train on a {type(data).__name__}. Give a PyG Data object, or a PyG "
+            "dataset that holds one."
+        )
+    if data.edge_index is None:
+        raise InputError(f"{origin} has no edge_index. Add one, of shape [2, edges].")
 
-    def read(self, encoding: Encoding | None) -> Dataset:
-        from torch_geometric import data as pyg
-
-        data, origin = self.graph, type(self.graph).__name__
-        if isinstance(data, pyg.Dataset):
-            if len(data) != 1:
-                raise InputError(f"{origin} holds {len(data):,} graphs; pgnn trains on one.")
-            data = data[0]
-        if not isinstance(data, pyg.Data):
-            raise InputError(
-                f"Cannot train on a {type(data).__name__}. Give a PyG Data object, or a PyG "
-                "dataset that holds one."
-            )
-        if data.edge_index is None:
-            raise InputError(f"{origin} has no edge_index. Add one, of shape [2, edges].")
-
-        masks = {name: data[name] for part in PARTS if (name := f"{part}_mask") in data}
-        complete = len(masks) == len(PARTS)
-        dataset = ArrayGraph(
-            origin,
-            num_nodes=data.num_nodes or 0,
-            links=_array(data.edge_index),
-            weights=None if data.edge_weight is None else _array(data.edge_weight),
-            features=None if data.x is None else _matrix(data.x),
-            labels=None if data.y is None else _array(data.y),
-            masks=[_array(mask) for mask in masks.values()] if complete else (),
-        ).to_dataset(encoding)
-        notes = list(dataset.notes)
-        if masks and not complete:
-            notes.append(f"Left out: {' and '.join(masks)}, as a split needs all three masks")
-        if data.edge_attr is not None:
-            notes.append("Left out: edge_attr; weights are taken from edge_weight")
-        return replace(dataset, notes=notes)
+    masks = {name: data[name] for part in PARTS if (name := f"{part}_mask") in data}
+    complete = len(masks) == len(PARTS)
+    dataset = ArrayGraph(
+        origin,
+        num_nodes=data.num_nodes or 0,
+        links=_array(data.edge_index),
+        weights=None if data.edge_weight is None else _array(data.edge_weight),
+        features=None if data.x is None else _matrix(data.x),
+        labels=None if data.y is None else _array(data.y),
+        masks=[_array(mask) for mask in masks.values()] if complete else (),
+    ).to_dataset(encoding)
+    notes = list(dataset.notes)
+    if masks and not complete:
+        notes.append(f"Left out: {' and '.join(masks)}, as a split needs all three masks")
+    if data.edge_attr is not None:
+        notes.append("Left out: edge_attr; weights are taken from edge_weight")
+    return replace(dataset, notes=notes)
 
 
 @contextmanager

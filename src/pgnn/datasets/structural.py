@@ -1,6 +1,6 @@
 """Features for a graph that has none, made from its edges in linear time."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from hashlib import blake2b
 
 import numpy as np
@@ -11,11 +11,10 @@ from pgnn.datasets.checks import require_room
 
 POSITION_BITS = 32
 SMOOTHING_STEPS = 6
-STRUCTURAL_NOTE = "Features: none given, so structural ones are used (degrees and position)"
 
 
 def structural_features(
-    edges: NDArray[np.int64], num_nodes: int, ids: Iterable[object]
+    edges: NDArray[np.int64], ids: Collection[object], notes: list[str]
 ) -> NDArray[np.float64]:
     """Each node's log degree, the mean of that around it, and its position in the graph.
 
@@ -23,6 +22,8 @@ def structural_features(
     A node's noise is seeded by a hash of its id. It says nothing about the id, and stays the same
     when rows are reordered or nodes added.
     """
+    notes.append("Features: none given, so structural ones are used (degrees and position)")
+    num_nodes = len(ids)
     require_room("structural features", values=num_nodes * POSITION_BITS)
     sources, targets = edges
     adjacency = csr_array((np.ones(len(sources)), (targets, sources)), (num_nodes, num_nodes))

@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -31,7 +30,6 @@ COMMENT = r"(?:[#%]+|//)(?:\s|$)"
 """A comment wherever it stands. Without the space, as in `#tag`, it might be an id."""
 
 
-@dataclass(frozen=True)
 class Layout:
     """How the start of a file looks under one separator.
 
@@ -41,10 +39,18 @@ class Layout:
         support: How many rows have that width, if it is more than one cell.
     """
 
-    separator: str
-    records: list[tuple[int, list[str]]]
-    width: int
-    support: int
+    def __init__(self, sample: str, separator: str) -> None:
+        # The csv module refuses cells over 128 kB, and only their number matters here.
+        sample = re.sub(f'([^"\n{separator}]{{200}})[^"\n{separator}]+', r"\1", sample)
+        reader = csv.reader(io.StringIO(sample), delimiter=separator)
+        self.separator, self.records, line = separator, [], 0
+        with suppress(csv.Error):
+            for record in reader:
+                if any(cells := [cell.strip() for cell in record]):
+                    self.records.append((line, cells))
+                line = reader.line_num
+        widths = Counter(len(cells) for _, cells in self.records if len(cells) > 1)
+        self.width, self.support = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
 
     def start(self) -> int:
         """The line at which the table begins. A title leaves most of its row empty."""
@@ -112,30 +118,15 @@ def _find_layout(text: str, path: Path) -> Layout:
     while wanted and (batch := list(islice(lines, wanted))):
         sample += ["\n" if re.match(COMMENT, line) else line for line in batch]
         wanted -= sum(bool(line.strip(f"{PADDING}\n")) for line in sample[-len(batch) :])
-    layouts = [_try_separator("".join(sample), separator) for separator in SEPARATORS]
+    layouts = [Layout("".join(sample), separator) for separator in SEPARATORS]
     best = max(layouts, key=lambda layout: layout.support)
     # Spaces are common within cells, so they separate only where nothing else does.
-    spaced = _try_separator(_squeeze("".join(sample)), " ")
+    spaced = Layout(_squeeze("".join(sample)), " ")
     if spaced.support > 2 * best.support:
         return spaced
     if not (layout := best if best.support else layouts[-1]).records:
         raise InputError(f"{path} is empty. It needs at least a header.")
     return layout
-
-
-def _try_separator(sample: str, separator: str) -> Layout:
-    # The csv module refuses cells over 128 kB, and only their number matters here.
-    sample = re.sub(f'([^"\n{separator}]{{200}})[^"\n{separator}]+', r"\1", sample)
-    reader = csv.reader(io.StringIO(sample), delimiter=separator)
-    records, line = [], 0
-    with suppress(csv.Error):
-        for record in reader:
-            if any(cells := [cell.strip() for cell in record]):
-                records.append((line, cells))
-            line = reader.line_num
-    widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
-    width, support = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
-    return Layout(separator, records, width, support)
 
 
 def _squeeze(text: str) -> str:

@@ -11,7 +11,7 @@ from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE
-from pgnn.datasets.structural import STRUCTURAL_NOTE, structural_features
+from pgnn.datasets.structural import structural_features
 from pgnn.datasets.user.features import ColumnFeatures
 from pgnn.datasets.user.inputs import Inputs
 from pgnn.datasets.user.labels import LABEL_NAMES, Labels, read_labels, read_split
@@ -58,8 +58,7 @@ class TableGraph:
             require_room("the features", values=from_columns.nnz + from_long_form.nnz)
             features = compact(hstack([from_columns, from_long_form], format="csr"))
         else:
-            features = structural_features(edges.index, len(ids), ids)
-            self.notes.append(STRUCTURAL_NOTE)
+            features = structural_features(edges.index, ids, self.notes)
         return Dataset(
             features=features,
             edges=edges.index,
