@@ -9,7 +9,7 @@ from torch_geometric.nn import APPNP, ChebConv, GATConv, GCN2Conv, GCNConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import add_self_loops, to_torch_csr_tensor
 
-from pgnn.experiment.build import load_dataset
+from pgnn.runs.data import load_dataset
 
 
 class Stack(nn.Module):

@@ -17,9 +17,9 @@ import pandas as pd
 import peers
 from contest import contest, product
 
-import pgnn.experiment.job  # Imported before the forks, so that no contestant pays for it.
-import pgnn.experiment.plan
-from pgnn.experiment.composer import Composer
+import pgnn.runs.run  # Imported before the forks, so that no contestant pays for it.
+import pgnn.sweeps.plan
+from pgnn.config.composer import Composer
 from pgnn.records.folder import RunFolder
 from pgnn.records.store import scan
 

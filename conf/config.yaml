@@ -1,4 +1,4 @@
-# Later wins: this file, the groups in the order below, the recipe, the command line.
+# Later wins: this file, the groups in the order below, an experiment, the command line.
 defaults:
   - _self_
   - dataset: cora
@@ -7,11 +7,18 @@ defaults:
   - trainer: auto
   - objective: supervised
   - model: pgnn
+  - recipe: null  # the file that the `recipe` setting finds
+  - scheduler: null
+  - callbacks: null
+  - transform: null
+  - metric: null
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
 
 seed: 0
 recipe: auto  # auto, published, tuned, preset, none, or a file
 
-trainer:
+trainer:  # any argument of Lightning's Trainer can be added
   max_epochs: 1000
   min_epochs: 0
 
@@ -26,6 +33,10 @@ selection:
   stop: either  # metric, loss, either, train_loss, trend or never
   patience: 100
   penalised: false
+
+features:
+  row_length: null  # scale each row to this Euclidean length
+  batch_norm: false  # normalise each column, before the model sees it
 
 augment:
   drop_edge: 0.0
@@ -44,3 +55,11 @@ data:
   num_features: <num_features>
   num_classes: <num_classes>
   num_nodes: <num_nodes>
+
+# Each run has a folder of its own, named by its identity, under the one that these give.
+hydra:
+  run:
+    dir: ${output_dir}
+  sweep:
+    dir: ${output_dir}
+  output_subdir: null

@@ -24,7 +24,7 @@ from pgnn.analysis.grid import Grid
 from pgnn.analysis.layout import score_text
 from pgnn.analysis.published import with_published
 from pgnn.cli import main
-from pgnn.experiment.composer import Composer
+from pgnn.config.composer import Composer
 
 DOCS = Path(__file__).parent
 RESULTS = DOCS / "results.csv"

@@ -1,8 +1,12 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from pgnn.cli import main
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -14,6 +18,25 @@ os.environ.pop("PGNN_DATA_URL", None)
 os.environ.update(PGNN_OFFLINE="1", WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 os.environ["OMP_NUM_THREADS"] = "1"  # The tests run side by side.
 os.environ["PYTHONPATH"] = str(Path(__file__).parents[1] / "src")
+
+
+@pytest.fixture(autouse=True)
+def own_import_path(monkeypatch):
+    """A command adds the folders of the user's modules."""
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+
+@pytest.fixture
+def pgnn(capsys):
+    """The command, in this process, which spares each call the import of torch."""
+
+    def call(*arguments, status=0):
+        returned = main([str(argument) for argument in arguments])
+        done = subprocess.CompletedProcess(arguments, returned, *capsys.readouterr())
+        assert returned == status, done.stderr
+        return done
+
+    return call
 
 
 def pytest_runtest_setup(item):

@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 ./multirun.sh setup dev
-exec "${PGNN_VENV:-.venv}/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile "$@"
+exec "${PGNN_VENV:-.venv}/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"

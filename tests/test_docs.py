@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from pgnn.cli import main
-from pgnn.experiment.predict import restore
-from pgnn.experiment.saved import SavedModel
+from pgnn.runs.predict import restore
+from pgnn.runs.saved import SavedModel
 from tests.records.sample_runs import finish, record, sweep
 
 ROOT = Path(__file__).parents[1]

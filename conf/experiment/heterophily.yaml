@@ -1,3 +1,9 @@
+# @package _global_
 # Graphs in which neighbours tend to differ, on their ten stored splits.
-sweeps:
-  - model=mlp,gcn,pgnn dataset=minesweeper,squirrel_filtered split.index=range(10)
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      model: mlp,gcn,pgnn
+      dataset: minesweeper,squirrel_filtered
+      split.index: range(10)

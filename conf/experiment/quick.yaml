@@ -1,3 +1,9 @@
+# @package _global_
 # What ./multirun.sh runs by default.
-sweeps:
-  - model=pgnn,gcn dataset=cora seed=range(3)
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      model: pgnn,gcn
+      dataset: cora
+      seed: range(3)

@@ -10,11 +10,11 @@ import sys
 import torch
 from matplotlib.figure import Figure
 
-from pgnn.experiment.predict import restore
-from pgnn.experiment.saved import SavedModel
 from pgnn.models import APPNP
 from pgnn.ops import Graph, polynomial
 from pgnn.records.store import scan
+from pgnn.runs.predict import restore
+from pgnn.runs.saved import SavedModel
 
 SAMPLES = 150
 

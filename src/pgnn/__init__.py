@@ -1,6 +1,7 @@
 """Compare graph neural networks on node classification.
 
-The names here, and those that `pgnn.models` exports, are the public Python interface.
+The public Python interface is the `__all__` of this package, and of its `models`, `ops`, `training`
+and `bounds`.
 """
 
 import importlib
@@ -10,12 +11,12 @@ from pgnn.errors import InputError
 
 if TYPE_CHECKING:
     from pgnn.analysis import load_runs
-    from pgnn.api import Result, train
+    from pgnn.api import Result, sweep, train
 
-__version__ = "0.1.0"
-__all__ = ["InputError", "Result", "load_runs", "train"]
+__version__ = "0.2.0"
+__all__ = ["InputError", "Result", "load_runs", "sweep", "train"]
 
-_HOMES = {"Result": "pgnn.api", "train": "pgnn.api", "load_runs": "pgnn.analysis"}
+_HOMES = dict.fromkeys(["Result", "sweep", "train"], "pgnn.api") | {"load_runs": "pgnn.analysis"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,19 +1,34 @@
-"""Train on a PyG graph from Python. Nothing is written or logged."""
+"""Training and sweeps from Python."""
 
+import shlex
+import tempfile
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
 from pgnn import datasets
-from pgnn.experiment.composer import Composer
-from pgnn.experiment.trial import Trial
-from pgnn.training.inputs import InputSource
+from pgnn.analysis import details
+from pgnn.config.build import allow_imports
+from pgnn.config.composer import Composer
+from pgnn.errors import InputError, Interrupted
+from pgnn.records.store import read_folders
+from pgnn.runs.assembly import CPU, build_model, build_training, require_device, sizes_of
+from pgnn.runs.data import as_model_sees, choose_split, feature_settings
+from pgnn.sweeps import sweep as sweeps
+from pgnn.sweeps.progress import describe_failure
+from pgnn.training.metrics import test_scores
+from pgnn.training.runtime import runtime
+from pgnn.training.source import InputSource
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 
 @dataclass(frozen=True)
@@ -39,15 +54,13 @@ class Result:
     _dataset: datasets.Dataset = field(repr=False)
 
     @cached_property
-    def data(self) -> Data:
-        inputs = InputSource(self._dataset, torch.device("cpu"), fast=False).whole()
-        edge_index, edge_weight = inputs.graph.edges
-        return Data(inputs.x, edge_index, edge_weight=edge_weight if inputs.weighted else None)
+    def data(self) -> "Data":
+        return InputSource(self._dataset, CPU, fast=False).whole().to_pyg()
 
 
 def train(
-    data: Data,
-    model: str = "pgnn",
+    data: "Data",
+    model: str | nn.Module = "pgnn",
     *,
     seed: int = 0,
     overrides: Sequence[str] = (),
@@ -55,10 +68,12 @@ def train(
 ) -> Result:
     """Train one model, select its weights on validation, and score the test nodes once.
 
+    Nothing is written or logged.
+
     Args:
         data: A graph with `edge_index` and `y`, in which −1 means unlabelled. Its `train_mask`,
             `val_mask` and `test_mask` are used if it has all three.
-        model: The name of a model's config.
+        model: The name of a model's config, or a module, which is trained in place.
         seed: The same seed gives the same result. The caller's generators are left as they were.
         overrides: Settings as on the command line, such as `"model.dropout=0.3"`.
         config_dir: A folder of your own configs.
@@ -66,13 +81,58 @@ def train(
     Raises:
         InputError: If the graph or a setting is bad.
     """
-    arguments = [f"model={model}", f"seed={seed}", "dataset=files", *overrides]
-    spec = Composer(config_dir).compose(arguments)
-    dataset = datasets.load(data, spec.config["dataset"]["scale"])
-    with Trial.open(spec, dataset) as trial:
-        fit = trial.fit()
-        metrics = fit.metrics | trial.test(fit)
-    logits, classes = fit.logits.cpu(), torch.tensor([int(name) for name in dataset.classes])
-    predictions, history = classes[logits.argmax(dim=1)], pd.DataFrame(fit.history)
-    network = trial.model.cpu()
-    return Result(metrics, predictions, logits.softmax(dim=1), classes, history, network, dataset)
+    is_ready = isinstance(model, nn.Module)
+    if is_ready and any(each.lstrip("+~").startswith("model") for each in overrides):
+        raise InputError("the module is built already, so overrides cannot set model.*")
+    # The MLP's config says nothing about training, so a ready module gets the defaults.
+    arguments = [f"model={'mlp' if is_ready else model}", f"seed={seed}", "dataset=files"]
+    settings = Composer(config_dir).compose([*arguments, *overrides])
+    config = settings.config
+    allow_imports(settings.import_paths)
+    require_device(settings)
+    dataset = datasets.load(data, config["dataset"]["scale"])
+    split, dataset = choose_split(settings, dataset), as_model_sees(dataset, config)
+    seeded = runtime(config["seed"], config["threads"], config["fast"])
+    with seeded, tempfile.TemporaryDirectory() as folder:
+        if isinstance(model, nn.Module):
+            network = feature_settings(config).attach(model, dataset.features.shape[1])
+        else:
+            network = build_model(config, sizes_of(dataset))
+        training = build_training(settings, network, dataset, split, Path(folder))
+        training.fit()
+        scores = test_scores(training.logits, dataset.labels, split.test, training.metric)
+    logits, classes = training.logits.cpu(), torch.tensor([int(name) for name in dataset.classes])
+    return Result(
+        metrics=training.scores | scores,
+        predictions=classes[logits.argmax(dim=1)],
+        probabilities=logits.softmax(dim=1),
+        classes=classes,
+        history=pd.DataFrame(training.history),
+        model=network.cpu(),
+        _dataset=dataset,
+    )
+
+
+def sweep(overrides: str | Sequence[str], *, config_dir: str | Path | None = None) -> pd.DataFrame:
+    """Do what `pgnn run -m` does, and return the sweep's runs as `load_runs` would.
+
+    A run that fails is left out, with a warning.
+
+    Args:
+        overrides: The command line, as one string or as a list of arguments.
+        config_dir: A folder of your own configs.
+
+    Raises:
+        InputError: If a setting or the data is bad. Nothing has been trained then.
+    """
+    arguments = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
+    own = ["--config-dir", str(config_dir)] if config_dir else []
+    command = shlex.join(["pgnn", "run", "-m", *own, *arguments])
+    try:
+        runs, _ = sweeps.sweep(Composer(config_dir), arguments, True, command)
+    except Interrupted as interruption:
+        raise KeyboardInterrupt from interruption
+    for run in runs:
+        if run.failure and not run.finished:
+            warnings.warn(describe_failure(run), stacklevel=2)
+    return details(read_folders(run.folder for run in runs))

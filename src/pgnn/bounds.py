@@ -1,16 +1,15 @@
 """Bounds, declared as the types of the arguments that they bound, and checked by pydantic.
 
-    @checked
-    class Net(nn.Module):
-        def __init__(self, layers: Count = 2, dropout: Rate = 0.5): ...
+@checked
+class Net(nn.Module):
+    def __init__(self, layers: Count = 2, dropout: Rate = 0.5): ...
 """
 
 import inspect
-from collections.abc import Sequence
 from functools import wraps
 from typing import Annotated, Any, TypeVar
 
-from pydantic import ConfigDict, Field, ValidationError, validate_call
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, validate_call
 
 from pgnn.errors import InputError
 
@@ -44,16 +43,21 @@ def checked(cls: Class) -> Class:
             validated(*args, **kwargs)
         except ValidationError as error:
             first, *_ = error.errors()[0]["loc"]
-            raise refusal(error, [names[first] if isinstance(first, int) else first]) from None
+            raise _refusal(names[first] if isinstance(first, int) else first, error) from None
 
     cls.__init__ = check_and_init
     return cls
 
 
-def refusal(error: ValidationError, key: Sequence[object] = ()) -> OutOfBounds:
-    """pydantic's first complaint, as one line."""
+def require(name: str, value: Any, bound: Any) -> None:
+    """Check a single value that is no constructor's argument."""
+    try:
+        TypeAdapter(bound).validate_python(value)
+    except ValidationError as error:
+        raise _refusal(name, error) from None
+
+
+def _refusal(name: object, error: ValidationError) -> OutOfBounds:
     found = error.errors()[0]
-    name, wanted = ".".join(map(str, key or found["loc"])), found["msg"].partition("should ")[2]
-    if not wanted:
-        return OutOfBounds(f"{name}: {found['msg']}")
+    wanted = found["msg"].partition("should ")[2] or f"differ ({found['msg']})"
     return OutOfBounds(f"{name} is {found['input']!r}, but must {wanted}")

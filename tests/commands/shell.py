@@ -1,11 +1,17 @@
 """Ways to run the real commands, and to read what they leave."""
 
+import atexit
+import multiprocessing
 import os
+import signal
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from pathlib import Path
 
+from pgnn.cli import main
 from pgnn.records.store import scan
 
 ROOT = Path(__file__).parents[2]
@@ -13,11 +19,14 @@ OWN = ["--config-dir", str(Path(__file__).parent / "own")]
 TINY = ["dataset=synthetic", "dataset.num_nodes=400", "dataset.num_features=100"]
 QUICK = [*TINY, "trainer.max_epochs=5", "logger=none"]
 
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["pgnn.api", "pgnn.runs.run", "torch._dynamo", "wandb"])
 
-def start(*arguments, script=("-m", "pgnn"), **env):
-    """A real process, in a group of its own, as a terminal would start it."""
+
+def start_afresh(*arguments, **env):
+    """A new interpreter with these arguments, in a group of its own, as a terminal starts it."""
     return subprocess.Popen(
-        [sys.executable, *script, *arguments],
+        [sys.executable, *arguments],
         env=os.environ | env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -25,6 +34,48 @@ def start(*arguments, script=("-m", "pgnn"), **env):
         text=True,
         start_new_session=True,
     )
+
+
+class Forked:
+    """`pgnn ARGUMENTS` in a real process, forked from one that has done the slow imports."""
+
+    def __init__(self, *arguments, **env):
+        self.args, self._folder = arguments, tempfile.TemporaryDirectory()
+        given = arguments, os.environ | env, Path.cwd(), self._folder.name
+        self._process = _FORKS.Process(target=_command, args=given)
+        self._process.start()
+        self.pid = self._process.pid
+
+    @property
+    def returncode(self):
+        return self._process.exitcode
+
+    def poll(self):
+        return self.returncode
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+    def communicate(self, timeout):
+        wait_until(lambda: self.returncode is not None, timeout)
+        return [Path(self._folder.name, name).read_text() for name in "12"]
+
+
+def _command(arguments, env, cwd, folder):
+    os.setsid()
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for descriptor in (1, 2):
+        os.dup2(os.open(Path(folder, str(descriptor)), os.O_WRONLY | os.O_CREAT), descriptor)
+    status = main([str(argument) for argument in arguments])
+    threading._shutdown()  # An interpreter would do these two, and multiprocessing does not.
+    atexit._run_exitfuncs()
+    sys.exit(status)
+
+
+start = Forked
 
 
 def finish(process):

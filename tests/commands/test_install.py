@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands.shell import OWN, QUICK, ROOT, finish, records, start
+from tests.commands.shell import OWN, QUICK, ROOT, finish, records, start_afresh
 
 
 def test_a_wheel_runs_the_users_models_from_any_folder():
@@ -24,7 +24,7 @@ def test_a_wheel_runs_the_users_models_from_any_folder():
     assert Path("site/pgnn/conf/recipe/gcn/cora.yaml").is_file()
     site = str(Path("site").absolute())
     sweep = "run", "-m", *OWN, "model=sage,plain,mlp", *QUICK
-    done = finish(start(*sweep, script=["-v", "site/bin/pgnn"], PYTHONPATH=site))
+    done = finish(start_afresh("-v", "site/bin/pgnn", *sweep, PYTHONPATH=site))
     assert done.returncode == 0 and f"{site}/pgnn/" in done.stderr
     assert f"{ROOT}/src/pgnn" not in done.stderr
     assert [record.model for record in records()] == ["mlp", "plain", "sage"]

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pgnn.experiment import identity
 from tests.commands.shell import OWN, QUICK, outcomes, records
 
 SOURCE = """
@@ -73,12 +72,10 @@ def write_module(source):
     Path("mine.py").write_text(source)
     sys.modules.pop("mine", None)
     importlib.invalidate_caches()
-    identity._hash_code.cache_clear()
 
 
 @pytest.fixture
-def run(pgnn, monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+def run(pgnn):
     write_module(SOURCE)
 
     def call(config, *arguments, name="net", status=0):

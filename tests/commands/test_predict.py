@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 import torch
 
-from pgnn.experiment import build
-from pgnn.experiment.composer import Composer
+from pgnn.config.composer import Composer
 from pgnn.records.store import scan
+from pgnn.runs.data import load_data
 from tests.commands.shell import OWN, QUICK, ROOT, records
 
 FILES = ["dataset=files", "dataset.nodes=papers.csv", "dataset.edges=cites.csv"]
@@ -43,8 +43,7 @@ def test_predictions_give_the_runs_test_accuracy_and_extend_to_new_nodes(pgnn, m
         "physics",
     ]
     assert out.node.tolist() == papers.id.tolist()
-    spec = Composer().compose([*FILES, "dataset.label=topic"])
-    test = build.choose_split(spec, build.load_dataset(spec.config["dataset"])).test
+    test = load_data(Composer().compose([*FILES, "dataset.label=topic"]))[1].test
     assert (out.label == papers.topic)[test].mean() == run.record.metrics["test_acc"]
     assert probabilities().sum(axis=1).tolist() == pytest.approx([1] * len(out), abs=1e-5)
 

@@ -10,15 +10,26 @@ import pytest
 import torch
 import yaml
 
-from pgnn.experiment import build
-from pgnn.experiment.composer import CONF, Composer
-from pgnn.experiment.saved import SavedModel
-from pgnn.experiment.trial import Trial
+from pgnn.config.composer import Composer
+from pgnn.config.search_path import CONF
 from pgnn.ops.backend import Kernel
 from pgnn.records.store import scan
-from pgnn.training.data import SplitData
+from pgnn.runs import data
+from pgnn.runs import run as one_run
+from pgnn.runs.assembly import rehearse
+from pgnn.runs.saved import SavedModel
 from pgnn.training.inputs import Inputs
-from tests.commands.shell import OWN, QUICK, ROOT, TINY, finish, outcomes, records, start
+from tests.commands.shell import (
+    OWN,
+    QUICK,
+    ROOT,
+    TINY,
+    finish,
+    outcomes,
+    records,
+    start,
+    start_afresh,
+)
 
 MODELS = Composer().options("model")
 RECIPES = sorted([*CONF.glob("recipe/*/*.yaml"), *CONF.glob("tuned/*/*.yaml")])
@@ -41,7 +52,7 @@ def test_the_script_sweeps_logs_to_wandb_and_prints_a_table(pgnn):
         "seed=range(2)",
         "trainer.max_epochs=3",
     )
-    done = finish(start(*sweep, *TINY, script=[ROOT / "src" / "run.py"]))
+    done = finish(start_afresh(ROOT / "src" / "run.py", *sweep, *TINY))
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("(n=2)") == 4 and "dropout=0.3" in done.stdout
     progress, saved = done.stderr.replace("\n", "\r").strip().rsplit("\r", 1)
@@ -84,8 +95,8 @@ def test_each_recipe_names_its_source_and_builds(path):
     assert stored["source"] and spec.recipe == stored["kind"]
     assert (folder == "tuned") == (spec.recipe == "tuned")
     assert stored["model"].items() <= spec.config["model"].items()
-    with Trial.open(spec, build.load_dataset(spec.config["dataset"])) as trial:
-        assert type(trial.model).__name__ == spec.config["model"]["_target_"].rpartition(".")[2]
+    built = rehearse(spec, *data.load_data(spec)).model
+    assert type(built).__name__ == spec.config["model"]["_target_"].rpartition(".")[2]
 
 
 def test_the_command_line_beats_the_recipe_which_beats_the_model(pgnn):
@@ -145,11 +156,11 @@ def test_a_seed_gives_the_same_result_alone_and_anywhere_in_a_sweep(pgnn):
 @pytest.mark.parametrize("method", ["model=pgnn", "model=grand", "model=dgi"])
 def test_scrambling_the_test_labels_changes_no_weight(pgnn, monkeypatch, method):
     pgnn("run", method, *QUICK, "output_dir=real")
-    dataset = build.load_dataset(Composer().compose(QUICK).config["dataset"])
+    dataset = data.load_dataset(Composer().compose(QUICK).config["dataset"])
     labels, test = dataset.labels.copy(), dataset.splits[0].test
     labels[test] = np.random.default_rng(0).integers(3, size=len(test))
     scrambled = replace(dataset, labels=labels)
-    monkeypatch.setattr(build, "load_dataset", lambda _: scrambled)
+    monkeypatch.setattr(data, "load_dataset", lambda _: scrambled)
     pgnn("run", method, *QUICK, "output_dir=scrambled")
     torch.testing.assert_close(weights("scrambled"), weights("real"), rtol=0, atol=0)
     assert records("scrambled")[0].metrics != records("real")[0].metrics
@@ -157,8 +168,8 @@ def test_scrambling_the_test_labels_changes_no_weight(pgnn, monkeypatch, method)
 
 @pytest.mark.parametrize(("keep", "column"), [("loss", "val_loss"), ("metric", "val_macro_f1")])
 def test_the_test_set_is_scored_once_on_the_selected_weights(pgnn, monkeypatch, keep, column):
-    opened, loader = [], SplitData.test_dataloader
-    monkeypatch.setattr(SplitData, "test_dataloader", lambda self: opened.append(1) or loader(self))
+    opened, score = [], one_run.test_scores
+    monkeypatch.setattr(one_run, "test_scores", lambda *given: opened.append(1) or score(*given))
     noisy = "model=gcn", "optimizer.lr=0.5", "trainer.max_epochs=40", "dataset.metric=macro_f1"
     pgnn("run", *QUICK, *noisy, f"selection.keep={keep}")
     (run,) = scan("outputs").finished
@@ -178,13 +189,13 @@ def test_consistency_training_and_augmentation_apply_to_any_model(pgnn, model):
 
 
 def test_dropedge_trains_on_a_new_sample_each_epoch_and_validates_on_the_whole(pgnn, monkeypatch):
-    seen, feed = {True: [], False: []}, Inputs.feed
+    seen, feed = {True: [], False: []}, Inputs.run
 
     def spy(self, model):
         seen[model.training].append(self.graph.adjacency.values.tolist())
         return feed(self, model)
 
-    monkeypatch.setattr(Inputs, "feed", spy)
+    monkeypatch.setattr(Inputs, "run", spy)
     pgnn("run", "model=dropedge", "fast=false", *QUICK)
     assert len(set(map(tuple, seen[True]))) == 5 and len(set(map(tuple, seen[False]))) == 1
     assert np.mean(seen[True]) / np.mean(seen[False]) == pytest.approx(0.5, abs=0.05)
@@ -218,11 +229,11 @@ def test_every_model_gets_the_same_splits_and_kinds_of_split_stay_apart(pgnn):
         ("model=gcnn", "did you mean gcn"),
         ("model.dropuot=0.1", "did you mean model.dropout"),
         ("sed=1", "did you mean seed"),
-        ("+model.dropuot=0.1", "did you mean dropout"),
+        ("+model.dropuot=0.1", "did you mean model.dropout"),
         ("+selection.patiense=1", "did you mean selection.patience"),
-        ("model.dropout=1.5", "model.dropout is 1.5, but must be at least 0 and below 1"),
+        ("model.dropout=1.5", "model.dropout is 1.5, but must be less than 1"),
         ("model.num_layers=0", "model.num_layers is 0"),
-        ("model=jknet model.num_layers=1", "2 or more"),
+        ("model=jknet model.num_layers=1", "greater than or equal to 2"),
         ("-m model=gcn,pgnn model.dropout=0.5,1.5", "model.dropout is 1.5"),
         ("-m model=gcn,dgi objective=infomax", "needs a model with"),
         ("seed=-1", "seed is -1"),
@@ -232,7 +243,22 @@ def test_every_model_gets_the_same_splits_and_kinds_of_split_stay_apart(pgnn):
         ("gcn", "KEY=VALUE"),
         ("optimizer.groups.layers.match=conv", "matches no parameter"),
         ("+optimizer.groups.layers.decay=1", "not an optimiser setting"),
-        ("+trainer.check_val_every_n_epoch=5", "no setting trainer.check_val"),
+        ("+trainer.precison=16", "precison"),
+        ("+trainer.devices=2", "one device"),
+        ("+sed=1", "did you mean seed"),
+        ("+seed=1 +optimizer.lr=1", "is there already"),
+        ("~optimizer.lr=5", "cannot delete"),
+        ("-m seed=range(100000000)", "over 100,000 jobs"),
+        ("-m seed=interval(0,1)", "pgnn tune"),
+        ("scheduler=cosin", "did you mean cosine"),
+        ("+scheduler.gamma=0.5", "scheduler needs a _target_"),
+        ("+callbacks.x._target_=builtins.object", "not a Callback"),
+        ("dataset.metric=ac", "did you mean acc"),
+        ("features.row_length=0", "features.row_length is 0"),
+        ("augment.drop_edge=1", "augment.drop_edge is 1"),
+        ("selection.keep=best", "selection.keep is 'best'"),
+        ("objective=consistency objective.views=0", "objective.views is 0"),
+        ("logger=wandb logger.mode=of", "logger.mode is 'of'"),
         ("+trainer.gradient_clip_val=big", "cannot build the trainer"),
         ("trainer.min_epochs=6", "above trainer.max_epochs"),
         ("+optimizer.eps=inf", "finite"),
@@ -244,7 +270,7 @@ def test_every_model_gets_the_same_splits_and_kinds_of_split_stay_apart(pgnn):
         ("recipe=nowhere.yaml", "or a file"),
         ("experiment=papr", "did you mean paper"),
         ("hydra/launcher=nowhere", "nowhere"),
-        ("hydra.run.dir=x", "output_dir"),
+        ("hydra.sweeper._target_=my.Sweeper", "pgnn tune"),
         ("--config-dir nowhere", "not a folder"),
         ("model=null", "there is no model"),
     ],
@@ -261,11 +287,11 @@ def test_a_loss_that_turns_nan_is_a_failure_and_no_result(pgnn):
     assert "Diverged" in failure.cause and failure.cause in done.stderr and not records()
 
 
-@pytest.mark.parametrize("arguments", ["--help", "run --help", "run model.dropout=2", "tune -h"])
+@pytest.mark.parametrize("arguments", ["--help", "run --help", "run model.dropuot=2", "tune -h"])
 def test_help_and_config_errors_do_not_import_torch(arguments):
-    done = finish(start(*arguments.split(), script=["-X", "importtime", "-m", "pgnn"]))
+    done = finish(start_afresh("-X", "importtime", "-m", "pgnn", *arguments.split()))
     assert "pgnn.errors" in done.stderr and " torch" not in done.stderr
-    assert "usage: pgnn" in done.stdout or "error: model.dropout" in done.stderr
+    assert "usage: pgnn" in done.stdout or "did you mean model.dropout" in done.stderr
 
 
 def test_trainer_gpu_agrees_with_the_cpu_or_says_that_there_is_none(pgnn):

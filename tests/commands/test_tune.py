@@ -1,16 +1,16 @@
-import os
 import shlex
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import optuna
 import pytest
 import yaml
 
-from pgnn.experiment.composer import Composer
-from pgnn.experiment.search import validation_score
-from pgnn.experiment.space import extremes, find_space
-from pgnn.training.data import SplitData
+from pgnn.config.composer import Composer
+from pgnn.runs import data
+from pgnn.tuning.scoring import score_seed
+from pgnn.tuning.space import extremes, find_space
 from tests.commands.shell import OWN, QUICK, TINY, finish, records, start, wait_until
 
 RECIPE = Path("outputs/tuned/gcn/synthetic.yaml")
@@ -42,10 +42,18 @@ def test_a_search_prunes_resumes_and_writes_a_recipe_that_gives_its_score(pgnn):
     assert "tuned" in (table := pgnn("table").stdout) and "none" in table
 
 
-def test_a_trial_never_opens_the_test_set(monkeypatch):
-    monkeypatch.delattr(SplitData, "test_dataloader")
-    assert 0 < validation_score(Composer().compose(QUICK), os.getpid()) < 1
-    assert validation_score(Composer().compose([*QUICK, "optimizer.lr=1e30"]), os.getpid()) is None
+@pytest.mark.parametrize("on_spare", [False, True])
+def test_a_trials_score_does_not_depend_on_the_test_labels(monkeypatch, on_spare):
+    settings = Composer().compose([*QUICK, "model=gcn", "dataset.num_nodes=3000"])
+    real, (dataset, split) = score_seed(settings, on_spare, []), data.load_data(settings)
+    labels = dataset.labels.copy()
+    labels[split.test] = 0
+    monkeypatch.setattr(data, "load_dataset", lambda _: replace(dataset, labels=labels))
+    assert score_seed(settings, on_spare, []) == real and 0 < real.value < 1
+
+
+def test_a_trial_that_diverges_has_no_score():
+    assert score_seed(Composer().compose([*QUICK, "optimizer.lr=1e30"]), False, []).value is None
 
 
 def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn):

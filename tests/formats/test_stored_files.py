@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from torch.nn.functional import cross_entropy
 
-from pgnn.experiment.composer import Composer
-from pgnn.experiment.predict import predict_with
+from pgnn.config.composer import Composer
 from pgnn.records.store import scan
+from pgnn.runs.predict import predict_with
 
 HERE = Path(__file__).parent
 

@@ -11,8 +11,7 @@ from torch_geometric import nn as pyg
 
 from pgnn.models import PGNN, PGNNConv, PGNNLite, PGNNLiteral
 from pgnn.models.pgnn import network
-from pgnn.models.pgnn.ends import FoldedBatchNorm
-from pgnn.ops import SparseMatrix, use_kernels
+from pgnn.ops import FeatureNorm, SparseMatrix, dense, use_kernels
 from tests.graphs import adjacency, assert_all_close, gradients, random_edges, renormalised, shake
 
 N, WIDTH = 14, 5
@@ -119,13 +118,13 @@ def test_batch_norm_stands_before_the_encoder_and_before_the_decoder():
 
 @pytest.mark.parametrize("form", [torch.clone, SparseMatrix.from_dense], ids=["dense", "sparse"])
 def test_the_folded_batch_norm_is_torchs_in_training_and_afterwards(form):
-    folded, plain = shake(FoldedBatchNorm(7)).double(), torch.nn.BatchNorm1d(7).double()
+    folded, plain = shake(FeatureNorm(7)).double(), torch.nn.BatchNorm1d(7).double()
     plain.weight, plain.bias = weights = folded.weight, folded.bias
     for training in (True, True, False):
         x = torch.randn(N, 7, dtype=torch.float64).relu()
-        scale, shift = folded.train(training)(form(x))
+        normed = dense(folded.train(training)(form(x)))
         expected = gradients(plain.train(training)(x), weights)
-        assert_all_close(gradients(x * scale + shift, weights), expected, 1e-12)
+        assert_all_close(gradients(normed, weights), expected, 1e-12)
 
 
 def test_the_polynomial_tends_to_the_exact_root():

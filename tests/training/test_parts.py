@@ -14,9 +14,9 @@ from pgnn.models import GCN, PGNN
 from pgnn.training import Consistency
 from pgnn.training.data import Batch
 from pgnn.training.groups import parameter_groups
-from pgnn.training.inputs import InputSource
-from pgnn.training.metrics import all_scores
+from pgnn.training.metrics import Metric, all_scores
 from pgnn.training.selection import Selection
+from pgnn.training.source import InputSource
 from tests.graphs import assert_all_close, gradients
 
 CPU = torch.device("cpu")
@@ -26,7 +26,6 @@ CPU = torch.device("cpu")
 def test_metrics(seed, classes):
     random = np.random.default_rng(seed)
     logits, labels = random.integers(0, 4, (40, classes)), random.integers(0, classes, 40)
-    batch = Batch(torch.arange(40), torch.tensor(labels))
     predicted, f1 = logits.argmax(axis=1), []
     for c in {*labels, *predicted}:
         hits = np.sum((predicted == c) & (labels == c))
@@ -40,7 +39,8 @@ def test_metrics(seed, classes):
         positives, negatives = ((logits[:, 1] - logits[:, 0])[labels == c] for c in (1, 0))
         wins = mannwhitneyu(positives, negatives).statistic
         expected["val_roc_auc"] = wins / len(positives) / len(negatives)
-    assert all_scores("val", torch.tensor(logits).float(), batch) == pytest.approx(expected)
+    given = torch.tensor(logits).float(), torch.tensor(labels), Metric.built_in("acc")
+    assert all_scores("val", *given) == pytest.approx(expected)
 
 
 TRAIN = [9, 8, 7, 6, 7, 8, 9, 9, 9]
@@ -90,7 +90,7 @@ def test_the_consistency_loss_is_grands(dataset):
     torch.manual_seed(0)
     inputs, model = InputSource(dataset, CPU, False).whole(), GCN(200, 7)
     model.layers[1].weight.data *= 200
-    train = Batch(torch.arange(5, 25), torch.arange(20) % 7)
+    train = Batch(torch.arange(5, 25), torch.arange(20) % 7, inputs)
     torch.manual_seed(1)
     views = [inputs.feed(model).double() for _ in range(3)]
     mean = (sum(view.softmax(dim=1) for view in views) / 3).detach()

@@ -3,6 +3,8 @@
 import argparse
 import errno
 import importlib
+import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -13,7 +15,7 @@ COMMANDS = {
     "run": "train one model, or a sweep with -m",
     "table": "aggregate runs into a mean ± std table",
     "report": "write one self-contained HTML report",
-    "tune": "search settings on validation data and write a recipe",
+    "tune": "search settings, never on test nodes, and write a recipe",
     "predict": "label every node with a saved model",
 }
 
@@ -21,6 +23,9 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand and return its exit status."""
     argv = sys.argv[1:] if argv is None else argv
+    if "-sc" in argv[:1]:  # Hydra's completion script asks the program, and knows no subcommand.
+        line = re.sub(r"^(\S+) +run\b", r"\1", os.environ.get("COMP_LINE", ""))
+        os.environ["COMP_LINE"], argv = line, ["run", *argv]
     parser = argparse.ArgumentParser(
         prog="pgnn",
         usage="pgnn COMMAND [ARGUMENTS]",
@@ -32,7 +37,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each has a --help")
     command = parser.parse_args(argv[:1]).command
     try:
-        return importlib.import_module(f"pgnn.cli.{command}").main(argv[1:])
+        status = importlib.import_module(f"pgnn.cli.{command}").main(argv[1:])
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # The reader has had enough. Python would flush again at its exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, OSError) as error:
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         print(f"error: {error}" + "; free space and run it again" * is_full, file=sys.stderr)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from omegaconf import OmegaConf
 
 from pgnn.atomic import write_text
+from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError
-from pgnn.experiment.spec import FILE_KEYS
 from pgnn.records.store import Finished, scan
 
 if TYPE_CHECKING:
-    from pgnn.experiment.predict import Prediction
+    from pgnn.runs.predict import Prediction
 
 FIRST_COLUMNS = "node", "label", "confidence"
 
@@ -26,7 +26,7 @@ def main(argv: Sequence[str]) -> int:
     if args.out.is_dir() or args.out.resolve() in {Path(str(f)).resolve() for f in inputs if f}:
         raise InputError(f"--out is {args.out}, a folder or an input file; name a new file")
 
-    from pgnn.experiment.predict import (
+    from pgnn.runs.predict import (
         best_configuration,
         has_same_code,
         predict_with,

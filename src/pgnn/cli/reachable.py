@@ -4,8 +4,8 @@ import sys
 
 from hydra.utils import instantiate
 
+from pgnn.config.composer import Composer
 from pgnn.errors import InputError
-from pgnn.experiment.composer import Composer
 
 if __name__ == "__main__":
     arguments = [a for a in sys.argv[1:] if a.startswith(("dataset=", "data_dir="))]

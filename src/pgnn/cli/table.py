@@ -9,7 +9,7 @@ import pandas as pd
 
 from pgnn.analysis.aggregate import aggregate, compare
 from pgnn.analysis.csv_files import read_per_run, to_csv
-from pgnn.analysis.frame import COLUMNS, finished, run_frame
+from pgnn.analysis.frame import per_run, run_frame
 from pgnn.analysis.grid import Grid
 from pgnn.analysis.layout import comparison_grid, per_run_grid, score_grid
 from pgnn.analysis.published import with_published
@@ -25,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
         raise InputError("--per-run lists runs; leave out --compare, --published and --intervals")
     runs = filtered(_read(args.source, args.wandb), args)
     if args.per_run:
-        table = finished(runs[COLUMNS])
+        table = per_run(runs)
     else:
         table = aggregate(runs)
         if args.published:

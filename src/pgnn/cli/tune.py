@@ -1,25 +1,27 @@
-"""`pgnn tune`: search settings on validation data, and write a recipe."""
+"""`pgnn tune`: search settings, never on test nodes, and write a recipe."""
 
 import argparse
 import re
 import shlex
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pgnn.config.composer import Composer
 from pgnn.errors import InputError
-from pgnn.experiment.composer import Composer
-from pgnn.experiment.progress import progress_line
-from pgnn.experiment.signals import interruptible
-from pgnn.limits import COUNT, POSITIVE, optional, require
+from pgnn.signals import interruptible
+from pgnn.sweeps.progress import progress_line
 
-DEFAULTS: dict[str, Any] = {"trials": 50, "seeds": 3, "workers": 1, "minutes": None, "space": None}
+OPTIONS = "trials", "seeds", "workers", "minutes", "score", "finalists", "space"
 HELP = """\
 settings of the search:
   trials=50      how many trials there are to be in all; run again with more to go on
   seeds=3        each trial's score is the mean over so many seeds
   workers=1      trials that run side by side
   minutes=null   start no trial after this long
+  score=val      or spare: the labelled nodes in no part of the split. Tables mark such a recipe
+  finalists=N    run so many of the best again, on fresh seeds, and choose by those; 3 with spare
   space=FILE     a search space, in place of conf/search/MODEL.yaml
 
 Every other KEY=VALUE is as for `pgnn run`, and is kept out of the search. For example:
@@ -29,10 +31,11 @@ Every other KEY=VALUE is as for `pgnn run`, and is kept out of the search. For e
 def main(argv: Sequence[str]) -> int:
     args = _parser().parse_intermixed_args(argv)
     composer = Composer(args.config_dir)
-    options, fixed = dict(DEFAULTS), {}
+    options: dict[str, Any] = {}
+    fixed = {}
     for argument in args.overrides:
         override = composer.parse(argument)
-        if override.key_or_group in options:
+        if override.key_or_group in OPTIONS:
             options[override.key_or_group] = override.value()
         elif override.key_or_group == "seed" or override.is_hydra_override():
             raise InputError(f"a search takes no {argument}; use seeds=N and workers=N")
@@ -40,18 +43,21 @@ def main(argv: Sequence[str]) -> int:
             raise InputError(f"{argument} has several values; put those in a space=FILE")
         else:
             fixed[override.key_or_group] = argument
-    for name in ("trials", "seeds", "workers"):
-        require(name, options[name], COUNT)
-    require("minutes", options["minutes"], optional(POSITIVE))
-    start, file = composer.compose(list(fixed.values())), options.pop("space")
+    start, file = composer.compose(list(fixed.values())), options.pop("space", None)
 
     with interruptible():
-        from pgnn.experiment.search import Budget, Search  # These import Optuna and torch.
-        from pgnn.experiment.space import find_space
+        from pgnn.tuning.search import Budget, Search  # These import Optuna and torch.
+        from pgnn.tuning.space import find_space
 
         space = find_space(composer, start, file and Path(str(file)), fixed)
-        search = Search(composer, start, space, Budget(**options))
-        summary = _run_with_progress(search, options["trials"])
+        search = Search(composer, start, space, budget := Budget(**options))
+        summary = _run_with_progress(search, budget.trials)
+    if shares := summary["importance"]:
+        print("What mattered:", ", ".join(f"{key} {share:.0%}" for key, share in shares.items()))
+    if summary["at_cap"]:
+        print(
+            "warning: the best trial was still improving; raise trainer.max_epochs", file=sys.stderr
+        )
     own = ["--config-dir", args.config_dir] if args.config_dir else []
     print(
         f"Best {summary['metric']} of {summary['trials']} trials: {summary['score']} "
@@ -79,7 +85,7 @@ def _run_with_progress(search: Any, trials: int) -> dict[str, Any]:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pgnn tune",
-        description="Search settings on validation data, and write a recipe.",
+        description="Search settings, never on test nodes, and write a recipe.",
         epilog=HELP,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -1,7 +1,10 @@
-"""Ways to divide the labelled nodes into training, validation and test sets."""
+"""Ways to divide the labelled nodes into training, validation and test sets.
+
+Each has a `revision`, which is raised when it would choose other nodes.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +29,7 @@ def _part_size(size: Any) -> float:
 class PublicSplit:
     """A split that comes with the dataset, or else a stratified 60/20/20 one seeded by `index`."""
 
+    revision: ClassVar[int] = 1
     index: Seed = 0
 
     def choose(self, dataset: Dataset) -> Split:
@@ -49,6 +53,7 @@ class RandomSplit:
     labelled nodes are the test set. Every class has a node in each part.
     """
 
+    revision: ClassVar[int] = 1
     seed: Seed = 0
     train: Annotated[float, PlainValidator(_part_size)] = 20
     val: Annotated[float, PlainValidator(_part_size)] = 30
@@ -96,6 +101,7 @@ class RandomSplit:
 class FullSplit:
     """A stored split in which every labelled node outside validation and test is trained on."""
 
+    revision: ClassVar[int] = 1
     index: Seed = 0
 
     def choose(self, dataset: Dataset) -> Split:
@@ -115,6 +121,7 @@ class FullSplit:
 class GeomGCNSplit:
     """One of the ten splits of Cora, CiteSeer or PubMed by Pei et al. (2020)."""
 
+    revision: ClassVar[int] = 1
     index: Annotated[Whole, Field(le=9)] = 0
 
     def choose(self, dataset: Dataset) -> Split:

@@ -1,1 +1,1 @@
-"""From a config to objects, to one trial, to a sweep or a search."""
+"""The names that the examples of pgnn 0.1 import. They live in `pgnn.runs`."""

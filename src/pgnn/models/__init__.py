@@ -1,6 +1,7 @@
 """One file for each method. Each is a plain `nn.Module`, called as `model(x, edge_index)`."""
 
 from pgnn.models.appnp import APPNP
+from pgnn.models.base import GraphModel, Linear
 from pgnn.models.cheb import ChebNet
 from pgnn.models.dgi import DGI
 from pgnn.models.gat import GAT
@@ -32,7 +33,9 @@ __all__ = [
     "PGNN",
     "SGC",
     "ChebNet",
+    "GraphModel",
     "JKNet",
+    "Linear",
     "PGNNConv",
     "PGNNLite",
     "PGNNLiteral",

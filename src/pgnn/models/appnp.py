@@ -1,10 +1,11 @@
 from torch import Tensor
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Rate, Share, checked
 from pgnn.models.mlp import MLP
 from pgnn.ops import Features, Graph, polynomial
 
 
+@checked
 class APPNP(MLP):
     """Gasteiger et al., "Predict then Propagate", 2019.
 
@@ -16,14 +17,13 @@ class APPNP(MLP):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 64,
-        num_layers: int = 2,
-        hops: int = 10,
-        alpha: float = 0.1,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 64,
+        num_layers: Count = 2,
+        hops: Count = 10,
+        alpha: Share = 0.1,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
     ) -> None:
-        check_arguments(locals())
         super().__init__(
             in_channels,
             out_channels,

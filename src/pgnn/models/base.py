@@ -1,4 +1,4 @@
-"""What the built-in models share."""
+"""The base class of every model on the fast path, and the parts that models share."""
 
 import torch
 from torch import Tensor, nn
@@ -9,9 +9,14 @@ from pgnn.ops import Features, Graph, product
 class GraphModel(nn.Module):
     """A node classifier with PyG's signature, which also takes sparse features and a `Graph`.
 
+    A subclass defines `logits` with the operators of `pgnn.ops`, and leaves `forward` alone.
+
     Shapes: `x` is `[nodes, in_channels]`, `edge_index` is `[2, edges]`, `edge_weight` is `[edges]`,
     and the logits are `[nodes, out_channels]`.
     """
+
+    revision = 1
+    """A built-in model raises this when its mathematics changes, which makes its runs new ones."""
 
     equivariant = True
     """Whether renumbering the nodes does nothing but renumber the logits."""

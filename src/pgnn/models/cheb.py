@@ -1,7 +1,7 @@
 import torch
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, glorot_uniform, or_else, uniform, widths
 from pgnn.ops import Features, Graph, activate, drop, polynomial, product
 
@@ -24,6 +24,7 @@ class ChebLayer(nn.Module):
         return near if self.bias is None else near + self.bias
 
 
+@checked
 class ChebNet(GraphModel):
     """Defferrard et al., "Convolutional Neural Networks on Graphs with Fast Localized Spectral
     Filtering", 2016.
@@ -37,15 +38,14 @@ class ChebNet(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 16,
-        num_layers: int = 2,
-        order: int = 2,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 16,
+        num_layers: Count = 2,
+        order: Count = 2,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
         bias: bool = True,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.reach = num_layers * order + 1
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         shapes = widths(in_channels, hidden_channels, out_channels, num_layers)

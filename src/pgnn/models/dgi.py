@@ -2,20 +2,22 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, checked
 from pgnn.models.base import GraphModel, Linear, uniform
 from pgnn.ops import Features, Graph, activate, blend, product
 
 
+@checked
 class DGI(GraphModel):
     """Veličković et al., "Deep Graph Infomax", 2019. Train it with `objective=infomax`.
 
     The encoder H = PReLU(Â X W + b) learns without labels, and a linear probe then reads H.
     """
 
-    def __init__(self, in_channels: int, out_channels: int, *, hidden_channels: int = 512) -> None:
+    def __init__(
+        self, in_channels: int, out_channels: int, *, hidden_channels: Count = 512
+    ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.encoder = Linear(in_channels, hidden_channels, glorot=True)
         self.slope = nn.Parameter(torch.tensor(0.25))
         # Glorot's bound for a bilinear form, which has channels² inputs.

@@ -2,7 +2,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, glorot_uniform, or_else, uniform
 from pgnn.ops import Features, Graph, attention, drop, product
 
@@ -33,6 +33,7 @@ class AttentionLayer(nn.Module):
         ]
 
 
+@checked
 class GAT(GraphModel):
     """Veličković et al., "Graph Attention Networks", 2018.
 
@@ -46,17 +47,16 @@ class GAT(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 8,
-        num_layers: int = 2,
-        heads: int = 8,
-        output_heads: int = 1,
-        dropout: float = 0.6,
-        input_dropout: float | None = None,
-        attention_dropout: float = 0.6,
-        value_dropout: float = 0.6,
+        hidden_channels: Count = 8,
+        num_layers: Count = 2,
+        heads: Count = 8,
+        output_heads: Count = 1,
+        dropout: Rate = 0.6,
+        input_dropout: Rate | None = None,
+        attention_dropout: Rate = 0.6,
+        value_dropout: Rate = 0.6,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.reach = num_layers
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.attention_dropout, self.value_dropout = attention_dropout, value_dropout

@@ -1,8 +1,12 @@
+from typing import Literal
+
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, glorot_uniform, init_by_fan_out, or_else, uniform, widths
 from pgnn.ops import Features, Graph, activate, drop, product
+
+Operator = Literal["symmetric", "random_walk"]
 
 
 class GraphConvolution(nn.Module):
@@ -26,6 +30,7 @@ class GraphConvolution(nn.Module):
         return activate(out, dropout, relu=relu)
 
 
+@checked
 class GCN(GraphModel):
     """Kipf and Welling, "Semi-Supervised Classification with Graph Convolutional Networks", 2017.
 
@@ -37,17 +42,16 @@ class GCN(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 16,
-        num_layers: int = 2,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 16,
+        num_layers: Count = 2,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
         bias: bool = True,
-        operator: str = "symmetric",
+        operator: Operator = "symmetric",
         self_weight: bool = False,
-        init: str = "glorot",
+        init: Literal["glorot", "fan_out"] = "glorot",
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.reach = num_layers + 1
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.layers = nn.ModuleList(

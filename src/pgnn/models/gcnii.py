@@ -3,11 +3,12 @@ import math
 import torch
 from torch import Tensor
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Positive, Rate, Share, checked
 from pgnn.models.base import GraphModel, Linear, or_else, uniform
 from pgnn.ops import Features, Graph, drop, polynomial, product
 
 
+@checked
 class GCNII(GraphModel):
     """Chen et al., "Simple and Deep Graph Convolutional Networks", 2020.
 
@@ -20,15 +21,14 @@ class GCNII(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 64,
-        num_layers: int = 16,
-        alpha: float = 0.1,
-        theta: float = 0.5,
-        dropout: float = 0.6,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 64,
+        num_layers: Count = 16,
+        alpha: Share = 0.1,
+        theta: Positive = 0.5,
+        dropout: Rate = 0.6,
+        input_dropout: Rate | None = None,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.alpha, self.reach = alpha, num_layers + 1
         self.betas = [math.log(1 + theta / depth) for depth in range(1, num_layers + 1)]
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)

@@ -1,7 +1,7 @@
 import torch
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, Linear, or_else, widths
 from pgnn.ops import Features, Graph, activate, drop, product
 
@@ -21,6 +21,7 @@ class GINLayer(nn.Module):
         return self.second(activate(summed), relu, dropout)
 
 
+@checked
 class GIN(GraphModel):
     """Xu et al., "How Powerful are Graph Neural Networks?", 2019, with ReLU between layers."""
 
@@ -29,14 +30,13 @@ class GIN(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 64,
-        num_layers: int = 2,
+        hidden_channels: Count = 64,
+        num_layers: Count = 2,
         learn_epsilon: bool = True,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.reach = num_layers
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.layers = nn.ModuleList(

@@ -3,11 +3,12 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, NotNegative, Rate, Share, checked
 from pgnn.models.base import GraphModel, Linear, or_else
 from pgnn.ops import Features, Graph, blend, drop, product
 
 
+@checked
 class GIND(GraphModel):
     """Chen et al., "Optimization-Induced Graph Implicit Nonlinear Diffusion", 2022.
 
@@ -25,17 +26,16 @@ class GIND(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 128,
-        alpha: float = 0.145,
-        max_steps: int = 32,
-        gradient_steps: int = 4,
-        tolerance: float = 1e-3,
-        smoothing: float = 0.02,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 128,
+        alpha: Share = 0.145,
+        max_steps: Count = 32,
+        gradient_steps: Count = 4,
+        tolerance: NotNegative = 1e-3,
+        smoothing: NotNegative = 0.02,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.alpha, self.smoothing, self.tolerance = alpha, smoothing, tolerance
         self.max_steps, self.gradient_steps = max_steps, min(gradient_steps, max_steps)
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)

@@ -1,13 +1,14 @@
 import torch
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, Linear, or_else
 from pgnn.ops import Features, Graph, activate, dense, drop, drop_nodes, polynomial, product
 
 PANEL = 64  # So few columns stay in the cache through all the hops.
 
 
+@checked
 class GRAND(GraphModel):
     """Feng et al., "Graph Random Neural Networks for Semi-Supervised Learning on Graphs", 2020.
 
@@ -21,15 +22,14 @@ class GRAND(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 32,
-        hops: int = 8,
-        drop_node: float = 0.5,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 32,
+        hops: Count = 8,
+        drop_node: Rate = 0.5,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
         batch_norm: bool = False,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.drop_node, self.batch_norm = drop_node, batch_norm
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.coefficients = [(1 - drop_node) / (hops + 1)] * (hops + 1)

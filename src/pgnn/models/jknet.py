@@ -1,12 +1,16 @@
+from typing import Annotated
+
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments, require, whole
+from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, init_by_fan_out
-from pgnn.models.gcn import GraphConvolution
+from pgnn.models.gcn import GraphConvolution, Operator
 from pgnn.ops import Features, Graph, drop
 
 
+@checked
 class JKNet(GraphModel):
     """Xu et al., "Representation Learning on Graphs with Jumping Knowledge Networks", 2018.
 
@@ -19,18 +23,16 @@ class JKNet(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 128,
-        num_layers: int = 4,
-        dropout: float = 0.5,
-        input_dropout: float = 0.0,
-        operator: str = "symmetric",
+        hidden_channels: Count = 128,
+        num_layers: Annotated[Count, Field(ge=2)] = 4,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = 0.0,
+        operator: Operator = "symmetric",
         self_weight: bool = False,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
-        require("num_layers", num_layers, whole(2))
         self.reach = num_layers + 1
-        self.dropout, self.input_dropout = dropout, input_dropout
+        self.dropout, self.input_dropout = dropout, input_dropout or 0.0
         shapes = [(in_channels, hidden_channels)]
         shapes += [(hidden_channels, hidden_channels)] * (num_layers - 2)
         shapes += [(hidden_channels * (num_layers - 1), out_channels)]

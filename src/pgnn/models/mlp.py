@@ -1,10 +1,11 @@
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, Linear, or_else, widths
 from pgnn.ops import Features, Graph, drop
 
 
+@checked
 class MLP(GraphModel):
     """A perceptron that ignores the edges: the floor that a graph model should beat."""
 
@@ -13,13 +14,12 @@ class MLP(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 64,
-        num_layers: int = 2,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 64,
+        num_layers: Count = 2,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.reach = 0
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         shapes = widths(in_channels, hidden_channels, out_channels, num_layers)

@@ -1,11 +1,14 @@
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Positive, Rate, checked
 from pgnn.models.base import GraphModel, Linear, or_else
 from pgnn.ops import Features, Graph, blend, drop, product
 
 
+@checked
 class PDEGCN(GraphModel):
     """Eliasof et al., "PDE-GCN", 2021. With the flux F(U) = Gᵀ Kᵀ ReLU(K drop(G U)), a layer solves
 
@@ -20,15 +23,14 @@ class PDEGCN(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 64,
-        num_layers: int = 8,
-        step_size: float = 0.9,
-        dynamics: str = "diffusion",
-        dropout: float = 0.6,
-        input_dropout: float | None = None,
+        hidden_channels: Count = 64,
+        num_layers: Count = 8,
+        step_size: Positive = 0.9,
+        dynamics: Literal["diffusion", "mixed"] = "diffusion",
+        dropout: Rate = 0.6,
+        input_dropout: Rate | None = None,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.step_size = step_size
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.encoder = Linear(in_channels, hidden_channels, bias=False, glorot=True)

@@ -1,19 +1,19 @@
 from torch import Tensor
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, checked
 from pgnn.models.base import GraphModel, Linear
 from pgnn.ops import Features, Graph, dense, polynomial
 
 
+@checked
 class SGC(GraphModel):
     """Wu et al., "Simplifying Graph Convolutional Networks", 2019.
 
     Logistic regression on Â^hops X, which is computed once for a `Graph`, ahead of training.
     """
 
-    def __init__(self, in_channels: int, out_channels: int, *, hops: int = 2) -> None:
+    def __init__(self, in_channels: int, out_channels: int, *, hops: Count = 2) -> None:
         super().__init__()
-        check_arguments(locals())
         self.hops = hops
         self.classifier = Linear(in_channels, out_channels)
 

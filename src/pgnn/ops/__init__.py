@@ -1,4 +1,4 @@
-"""Graph operators: tensors in, tensors out.
+"""Graph operators: tensors in, tensors out. The names here are public.
 
 Each has a plain PyTorch form, which is the reference, and a compiled one for float32 on a CPU.
 """
@@ -8,11 +8,13 @@ from pgnn.ops.backend import use_kernels
 from pgnn.ops.blend import blend
 from pgnn.ops.dropout import activate, drop, drop_nodes
 from pgnn.ops.graph import Graph
+from pgnn.ops.norm import FeatureNorm
 from pgnn.ops.polynomial import Sandwich, polynomial
 from pgnn.ops.product import product
 from pgnn.ops.sparse import Features, SparseMatrix, dense
 
 __all__ = [
+    "FeatureNorm",
     "Features",
     "Graph",
     "Sandwich",

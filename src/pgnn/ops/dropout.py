@@ -1,5 +1,6 @@
 """ReLU and dropout in one pass. A mask is a hash of a key and a position, and is never stored."""
 
+from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
@@ -12,7 +13,7 @@ from pgnn.ops import kernels
 from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.kernels import ABSENT, NO_ROWS, Mask
 from pgnn.ops.lanes import WIDE, lanes_for
-from pgnn.ops.sparse import Features, SparseMatrix
+from pgnn.ops.sparse import Affine, Features, SparseMatrix
 
 KEEP_ALL: Mask = (0, 0, 1.0)
 
@@ -40,12 +41,16 @@ def activate(x: Tensor, dropout: float = 0.0, *, relu: bool = True) -> Tensor:
 def drop(x: Tensor, p: float) -> Tensor: ...
 @overload
 def drop(x: SparseMatrix, p: float) -> SparseMatrix: ...
+@overload
+def drop(x: Affine, p: float) -> Affine: ...
 def drop(x: Features, p: float) -> Features:
     """Dropout. Zeros stay zero whether dropped or not, so a sparse matrix skips them."""
     if isinstance(x, Tensor):
         return activate(x, p, relu=False)
     if not p:
         return x
+    if isinstance(x, Affine):
+        return replace(x, x=drop(x.x, p))
     if x.values.requires_grad or not kernels_serve(x.values):
         return x.with_values(plain_activate(x.values, False, p))
     mask = draw_mask(p)
@@ -60,6 +65,8 @@ def drop_nodes(x: Features, p: float) -> Features:
     """Dropout on whole rows."""
     if not p:
         return x
+    if isinstance(x, Affine):
+        return replace(x, x=drop_nodes(x.x, p))  # type: ignore[arg-type]
     if isinstance(x, SparseMatrix):
         return x.scaled(rows=drop(x.values.new_ones(x.shape[0], 1), p)[:, 0])
     return x * drop(x.new_ones(len(x), 1), p)

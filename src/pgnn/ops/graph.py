@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from pgnn.ops.sparse import Features, Pattern, SparseMatrix
+from pgnn.ops.sparse import Features, Pattern, SparseMatrix, values_of
 
 T = TypeVar("T")
 
 
 class Graph:
-    """Built-in models take one in place of `edge_index`, to prepare the operators only once.
+    """A `GraphModel` takes one in place of `edge_index`, to prepare the operators only once.
 
     Row i of each operator gathers from the nodes that have an edge to i, as in PyG. The square
     ones share one pattern: the edges, and the whole diagonal.
@@ -34,7 +34,7 @@ class Graph:
             return edge_index
         if edge_index.dim() != 2 or len(edge_index) != 2:
             raise ValueError(f"edge_index has shape {tuple(edge_index.shape)}, not (2, edges)")
-        like, size = x.values if isinstance(x, SparseMatrix) else x, x.shape[0]
+        like, size = values_of(x), x.shape[0]
         weights = like.new_ones(edge_index.shape[1]) if edge_weight is None else edge_weight
         if weights.shape != edge_index.shape[1:]:
             raise ValueError("edge_weight needs one value for each edge")
@@ -113,7 +113,7 @@ class Graph:
 
     def derive(self, name: Hashable, x: Features, compute: Callable[[], T]) -> T:
         """Compute something from this graph and `x`, once for as long as `x` stays the same."""
-        if (x.values if isinstance(x, SparseMatrix) else x).requires_grad:
+        if values_of(x).requires_grad:
             return compute()
         version = x._version if isinstance(x, Tensor) and not x.is_inference() else 0
         kept = self._derived.get(name)

@@ -8,16 +8,11 @@ from torch.autograd.function import once_differentiable
 
 from pgnn.ops import kernels
 from pgnn.ops.backend import array, empty, kernels_serve
-from pgnn.ops.dropout import (
-    KEEP_ALL,
-    activation_gradient,
-    draw_mask,
-    plain_activate,
-)
+from pgnn.ops.dropout import KEEP_ALL, activation_gradient, draw_mask, plain_activate
 from pgnn.ops.kernels import ABSENT, NO_ROWS, Mask
 from pgnn.ops.lanes import lanes_for
 from pgnn.ops.matmul import DenseProduct
-from pgnn.ops.sparse import Features, SparseMatrix
+from pgnn.ops.sparse import Affine, Features, SparseMatrix
 
 
 def product(
@@ -33,10 +28,13 @@ def product(
         raise ValueError(f"cannot multiply shapes {tuple(matrix.shape)} and {tuple(x.shape)}")
     if bias is not None and bias.shape != x.shape[1:]:
         raise ValueError(f"the bias has shape {tuple(bias.shape)}, not {tuple(x.shape[1:])}")
+    if isinstance(matrix, Affine):
+        shift = (matrix.shift @ x).to(x.dtype) + (0 if bias is None else bias)
+        return product(matrix.x, matrix.scale[:, None] * x, shift, relu=relu, dropout=dropout)
     if isinstance(matrix, Tensor):
-        if kernels_serve(matrix, x, bias):
+        if kernels_serve(matrix, x, bias) and not torch.is_autocast_enabled("cpu"):
             return DenseProduct.apply(matrix, x, bias, relu, draw_mask(dropout))
-        out = matrix @ x
+        out = (matrix @ x).to(matrix.dtype)  # Mixed precision is for dense products alone.
     elif kernels_serve(matrix.values, x, bias):
         return _Product.apply(matrix, matrix.values, x, bias, relu, draw_mask(dropout))
     else:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -144,11 +145,36 @@ class SparseMatrix:
             return terms.new_zeros(self.shape[0], x.shape[1]).index_add(0, pattern.rows, terms)
         with warnings.catch_warnings(action="ignore"):  # torch calls its CSR support beta.
             csr = torch.sparse_csr_tensor(pattern.starts, pattern.columns, self.values, self.shape)
-        return csr @ x
+        with torch.autocast(x.device.type, enabled=False):
+            return csr @ x
 
 
-Features = Tensor | SparseMatrix
+@dataclass(frozen=True, eq=False)
+class Affine:
+    """x · scale + shift, column by column. The three are kept apart, so that x can stay sparse.
+
+    A product folds them into its other factor. Dropout acts on x, and so never on the shift.
+    """
+
+    x: Tensor | SparseMatrix
+    scale: Tensor
+    shift: Tensor
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.x.shape
+
+
+Features = Tensor | SparseMatrix | Affine
 
 
 def dense(x: Features) -> Tensor:
+    """The features as an ordinary tensor."""
+    if isinstance(x, Affine):
+        return dense(x.x) * x.scale + x.shift
     return x.to_dense() if isinstance(x, SparseMatrix) else x
+
+
+def values_of(x: Features) -> Tensor:
+    """A tensor with the features' dtype and device, which needs a gradient if they do."""
+    return x if isinstance(x, Tensor) else x.scale if isinstance(x, Affine) else x.values

@@ -45,7 +45,7 @@ class RunFolder:
 
     @property
     def history(self) -> Path:
-        """One row an epoch: `epoch`, `train_loss`, `val_loss` and `val_<metric>`."""
+        """One row an epoch: `epoch`, `train_loss`, `val_loss`, `val_<metric>`, and any more."""
         return self.path / "history.csv"
 
     @property
@@ -53,8 +53,13 @@ class RunFolder:
         return self.path / "model.pt"
 
     def write_history(self, rows: Sequence[Mapping[str, float]]) -> None:
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows({key: f"{value:.6g}" for key, value in row.items()} for row in rows)
-        write_text(self.history, text.getvalue())
+        write_text(self.history, history_csv(rows))
+
+
+def history_csv(rows: Sequence[Mapping[str, float]]) -> str:
+    """A figure that an epoch lacks is an empty cell."""
+    text, columns = io.StringIO(), {key: None for row in rows for key in row}
+    writer = csv.DictWriter(text, list(columns), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({k: f"{v:.6g}" if k != "epoch" else v for k, v in row.items()} for row in rows)
+    return text.getvalue()

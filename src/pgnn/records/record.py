@@ -1,5 +1,6 @@
 """The result record, and its JSON form."""
 
+import hashlib
 import json
 import math
 from collections.abc import Mapping
@@ -7,10 +8,16 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
 FORMAT = 1
+METRICS = "acc", "macro_f1", "roc_auc"
+"""The built-in ones, which are fractions."""
 
 
 class UnreadableRecord(ValueError):
     """The text is damaged, or comes from a later release."""
+
+
+class LaterFormat(UnreadableRecord):
+    """Nothing is wrong with it, so nothing may replace it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +30,9 @@ class Job:
             no others, belong in one row of a table.
         split: The kind of split: public, random, full or geom-gcn.
         split_index: The number of a stored split, or the seed of a random one.
-        recipe: Where the settings came from: published, tuned, preset or none.
+        recipe: Where the settings came from: published, tuned, tuned+spare, preset or none.
         edits: The keys that the command line changed from the recipe.
-        metric: What heads the table: acc, macro_f1 or roc_auc.
+        metric: What heads the table: one of `METRICS`, or the name of a user's own.
         config: The resolved settings, nested as on the command line, without the seed.
         overrides: The arguments that make `pgnn run` do this job alone.
         command: The command that planned the job.
@@ -62,7 +69,7 @@ class Job:
             raise UnreadableRecord(f"it has no {error} field") from error
         except (TypeError, ValueError) as error:
             raise UnreadableRecord(str(error)) from error
-        raise UnreadableRecord(f"it has format {version!r}, not {FORMAT}; upgrade pgnn to read it")
+        raise LaterFormat(f"it has format {version!r}, not {FORMAT}; upgrade pgnn to read it")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +96,13 @@ class Record(Job):
         for name in {"val_acc", "test_acc", f"val_{self.metric}", f"test_{self.metric}"}:
             if not math.isfinite(self.metrics[name]):
                 raise ValueError(f"{name} is {self.metrics[name]}")
+        for name, score in self.metrics.items():
+            if name.partition("_")[2] in METRICS and not 0 <= score <= 1:
+                raise ValueError(f"{name} is {score}, which is no fraction")
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

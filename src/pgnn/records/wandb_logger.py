@@ -3,12 +3,14 @@
 import logging
 import shutil
 import traceback
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from pgnn.bounds import Positive, checked
 from pgnn.errors import InputError
 from pgnn.records.folder import RunFolder
 from pgnn.records.loggers import Logger, RunLog
@@ -23,6 +25,7 @@ _unreachable: set["WandbLogger"] = set()
 _warned: set[str] = set()
 
 
+@checked
 @dataclass(frozen=True)
 class WandbLogger(Logger):
     """Logs each job's settings, curves, scores and record to Weights & Biases.
@@ -32,23 +35,21 @@ class WandbLogger(Logger):
         mode: `online`, `offline`, or `auto`, which is online if W&B has credentials and has not
             been set offline itself.
         timeout: Seconds to wait for the server at a run's start or end, before going on offline.
+        group: None gives each configuration a group of its own.
     """
 
-    project: str = "pgnn"
+    project: str | int = "pgnn"
     entity: str | None = None
-    mode: str = "auto"
-    timeout: float = 20
+    mode: Literal["auto", "online", "offline"] = "auto"
+    timeout: Positive = 20
+    tags: Sequence[str | int | float] | str = field(default=(), compare=False)
+    notes: str | None = None
+    group: str | int | None = None
 
     def __post_init__(self) -> None:
-        if self.mode not in ("auto", "online", "offline"):
-            raise InputError(f"logger.mode is {self.mode!r}; choose auto, online or offline")
         if not 0 < len(str(self.project)) <= 128 or set(str(self.project)) & set("/\\#?%:"):
             raise InputError(
                 "logger.project must be 1 to 128 characters, with none of / \\ # ? % :"
-            )
-        if not isinstance(self.timeout, int | float) or not self.timeout > 0:
-            raise InputError(
-                f"logger.timeout is {self.timeout!r}; give a number of seconds above 0"
             )
 
     @contextmanager
@@ -57,7 +58,7 @@ class WandbLogger(Logger):
         with self._run(
             _output_dir(job, folder),
             name=f"{job.model}-{job.dataset}{split}-seed{job.seed}",
-            group=f"{job.model}-{job.dataset}-{job.config_id[:6]}",
+            group=str(self.group or f"{job.model}-{job.dataset}-{job.config_id[:6]}"),
             job_type="train",
             config=_config(job),
         ) as run:
@@ -137,6 +138,9 @@ class WandbLogger(Logger):
         return wandb.init(
             project=str(self.project),
             entity=self.entity,
+            id=uuid.uuid4().hex[:12],  # WANDB_RUN_ID would make one run of all the jobs.
+            tags=[self.tags] if isinstance(self.tags, str) else list(map(str, self.tags)) or None,
+            notes=self.notes,
             dir=output_dir,
             mode=mode,
             reinit="create_new",

@@ -1,5 +1,7 @@
 """One model on one split, trained with Lightning. Nothing here knows a model by name."""
 
-from pgnn.training.objectives import Consistency, Infomax, Supervised
+from pgnn.training.classifier import NodeClassifier
+from pgnn.training.data import GraphDataModule
+from pgnn.training.objectives import Consistency, Infomax, Objective, Supervised
 
-__all__ = ["Consistency", "Infomax", "Supervised"]
+__all__ = ["Consistency", "GraphDataModule", "Infomax", "NodeClassifier", "Objective", "Supervised"]

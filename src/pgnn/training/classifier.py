@@ -1,99 +1,92 @@
 """The LightningModule that trains any model on any objective."""
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 from torch.optim import Optimizer
 
-from pgnn.training.data import Batch
-from pgnn.training.inputs import Inputs
-from pgnn.training.metrics import METRICS
-from pgnn.training.objectives import Objective
-from pgnn.training.selection import Selection
+from pgnn.bounds import Rate, checked
+from pgnn.training.inputs import Batch, Inputs
+from pgnn.training.metrics import Metric, step_scores
+from pgnn.training.objectives import Objective, Supervised
+
+ADAM = partial(torch.optim.Adam, lr=0.01, weight_decay=5e-4)
 
 
-class Diverged(ArithmeticError):
-    """A loss stopped being a number, so the run has no result."""
+@checked
+class Augment:
+    """The chance that a training pass loses each directed edge, and each node's features."""
 
+    def __init__(self, drop_edge: Rate = 0.0, drop_node: Rate = 0.0) -> None:
+        self.drop_edge, self.drop_node = drop_edge, drop_node
 
-def finite(name: str, value: float, epoch: int) -> float:
-    if not math.isfinite(value):
-        raise Diverged(f"{name} became {value} in epoch {epoch}; try a lower optimizer.lr")
-    return value
-
-
-@dataclass(frozen=True)
-class Method:
-    """A model, and how it is trained."""
-
-    model: nn.Module
-    objective: Objective
-    optimizer: Optimizer
-    selection: Selection
-    drop_edge: float
-    drop_node: float
+    def __call__(self, inputs: Inputs) -> Inputs:
+        return inputs.augmented(self.drop_edge, self.drop_node)
 
 
 class NodeClassifier(LightningModule):
-    """An epoch is one full-batch step and one validation pass. The best weights stay in memory.
+    """An epoch is one full-batch step. Its batch is a `GraphDataModule`'s, or a `Data` with masks.
 
-    Rows go straight to `report`, because `self.log` would double Lightning's cost an epoch.
+    It logs `train_loss`, `val_loss` and `val_<metric>`, and in testing the same with `test_`.
+
+    Args:
+        model: Gives the logits of all nodes.
+        objective: By default, cross-entropy.
+        optimizer: Makes an optimiser from the parameters.
+        scheduler: Makes a scheduler from the optimiser. One that needs a figure gets `val_loss`.
+        metric: The name of a built-in metric, or a `Metric`.
     """
 
     def __init__(
         self,
-        method: Method,
-        train_inputs: Inputs,
-        val_inputs: Inputs,
-        metric: str,
-        report: Callable[[Mapping[str, float]], None],
+        model: nn.Module,
+        objective: Objective | None = None,
+        optimizer: Callable[[Any], Optimizer] = ADAM,
+        scheduler: Callable[[Optimizer], Any] | None = None,
+        metric: str | Metric = "acc",
+        augment: Augment | None = None,
     ) -> None:
         super().__init__()
-        self.model = method.model
-        self.method, self.metric, self.report = method, metric, report
-        self.train_inputs, self.val_inputs = train_inputs, val_inputs
-        self.history: list[dict[str, float]] = []
-        self.best_epoch = 0
-        self.best_weights: dict[str, Tensor] = {}
+        self.model, self.objective = model, objective or Supervised()
+        self._optimizer, self._scheduler = optimizer, scheduler
+        self.metric = Metric.built_in(metric) if isinstance(metric, str) else metric
+        self.augment = augment or Augment()
 
-    def configure_optimizers(self) -> Optimizer:
-        return self.method.optimizer
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether training reads nothing that is logged, as a scheduler may."""
+        return self._scheduler is None and not isinstance(self.model, LightningModule)
 
-    def training_step(self, batch: Batch) -> Tensor:
-        epoch = len(self.history) + 1
-        loss = self.method.objective.loss(self.model, self._view, batch, epoch)
-        self.history.append({"epoch": epoch, "train_loss": finite("the loss", loss.item(), epoch)})
+    def forward(self, *args: Any, **kwargs: Any) -> Any:
+        return self.model(*args, **kwargs)
+
+    def configure_optimizers(self) -> Any:
+        optimizer = self._optimizer(self.parameters())
+        if self._scheduler is None:
+            return optimizer
+        schedule = {"scheduler": self._scheduler(optimizer), "monitor": "val_loss"}
+        return {"optimizer": optimizer, "lr_scheduler": schedule}
+
+    def training_step(self, batch: Any) -> Tensor:
+        train = Batch.of(batch, "train")
+        view = partial(self.augment, train.inputs)
+        loss = self.objective.loss(self.model, view, train, self.current_epoch + 1)
+        self.log_dict({"train_loss": loss}, prog_bar=True, batch_size=1)
         return loss
 
-    def validation_step(self, batch: Batch) -> None:
-        logits = self.val_inputs.pick(self.val_inputs.feed(self.model), batch.nodes)
-        row, loss = self.history[-1], cross_entropy(logits, batch.labels).item()
-        row["val_loss"] = finite("the validation loss", loss, len(self.history))
-        row[f"val_{self.metric}"] = METRICS[self.metric](logits, batch.labels)
+    def validation_step(self, batch: Any) -> dict[str, float]:
+        return self._score("val", batch)
 
-    def on_train_epoch_end(self) -> None:
-        row, epoch, selection = self.history[-1], len(self.history), self.method.selection
-        loss = row.get("val_loss", 0.0) + (self._penalty() if selection.penalised else 0.0)
-        if selection.observe(row["train_loss"], loss, row.get(f"val_{self.metric}", 0.0)):
-            self.best_epoch = epoch
-            self.best_weights = {k: v.clone() for k, v in self.model.state_dict().items()}
-        if selection.should_stop and epoch >= (self.trainer.min_epochs or 0):
-            self.trainer.should_stop = True
-        self.report(row)
+    def test_step(self, batch: Any) -> dict[str, float]:
+        return self._score("test", batch)
 
-    def _view(self) -> Inputs:
-        return self.train_inputs.augmented(self.method.drop_edge, self.method.drop_node)
-
-    @torch.no_grad()
-    def _penalty(self) -> float:
-        return sum(
-            group["weight_decay"] / 2 * float(parameter.square().sum())
-            for group in self.method.optimizer.param_groups
-            if group.get("weight_decay")
-            for parameter in group["params"]
-        )
+    def _score(self, part: str, batch: Any) -> dict[str, float]:
+        batch = Batch.of(batch, part)
+        logits = batch.inputs.pick(batch.inputs.feed(self.model), batch.nodes)
+        scores = step_scores(part, logits, batch.labels, self.metric)
+        self.log_dict(scores, prog_bar=True, batch_size=1)
+        return scores

@@ -1,58 +1,106 @@
-"""The LightningDataModule that serves the labels of one split."""
+"""The LightningDataModule that serves one graph and one split."""
 
-from typing import Any, NamedTuple
+import copy
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from pytorch_lightning import LightningDataModule
-from torch import Tensor
 
-from pgnn.datasets.dataset import Dataset, Split
-
-
-class Batch(NamedTuple):
-    """Some nodes, and their labels alone."""
-
-    nodes: Tensor
-    labels: Tensor
+from pgnn import datasets
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
+from pgnn.training.classifier import NodeClassifier
+from pgnn.training.inputs import Batch
+from pgnn.training.source import InputSource, reach_of, source_for, without_labels
 
 
-class SplitData(LightningDataModule):
-    """Serves each part of a split as one batch. Only the test loader touches a test label.
+class GraphDataModule(LightningDataModule):
+    """Serves each part of a split as one batch: the graph, and that part's labels alone.
 
-    The loaders are plain iterables, because iterating a `DataLoader` advances torch's generator.
+    A `NodeClassifier` gets the graph prepared for its model. Any other module gets a PyG `Data`
+    with `x`, `edge_index`, the part's mask, such as `train_mask`, and a `y` that is −1 outside it.
+
+    Args:
+        data: A PyG `Data`, or a dataset of one. It is read as `pgnn.train` reads it.
+        split: By default the data's own masks, or else a seeded 60/20/20 split.
+        scale: How the features are scaled: auto, rows, columns or none.
+        fast: Whether a `GraphModel` may get sparse features, and only the nodes in its reach.
+        test: Whether there is a test loader. Without one, no test label is held at all.
     """
 
-    def __init__(self, dataset: Dataset, split: Split, device: torch.device) -> None:
+    def __init__(
+        self,
+        data: Any,
+        split: Split | None = None,
+        *,
+        scale: str = "auto",
+        fast: bool = True,
+        test: bool = True,
+    ) -> None:
         super().__init__()
-        self._labels, self._split, self._device = dataset.labels, split, device
+        dataset = data if isinstance(data, Dataset) else datasets.load(data, scale)
+        split = split or datasets.PublicSplit().choose(dataset)
+        self.num_nodes, self.num_features = dataset.features.shape
+        self.num_classes = len(dataset.classes)
+        self.graph, self.fast = without_labels(dataset), fast
+        parts = {"train": split.train, "val": split.val} | ({"test": split.test} if test else {})
+        self._labelled = {
+            part: (torch.tensor(nodes), torch.tensor(dataset.labels[nodes]))
+            for part, nodes in parts.items()
+        }
+
+    def setup(self, stage: str) -> None:
+        vars(self).pop("source", None)  # The module, its device or its dtype may be new.
 
     def train_dataloader(self) -> Any:
-        return self._loader(self._split.train)
+        return self._loader("train")
 
     def val_dataloader(self) -> Any:
-        return self._loader(self._split.val)
+        return self._loader("val")
 
     def test_dataloader(self) -> Any:
-        return self._loader(self._split.test)
+        return self._loader("test")
 
-    def transfer_batch_to_device(self, batch: Batch, device: Any, dataloader_idx: int) -> Batch:
-        return batch
+    def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
+        return batch  # It was made there.
 
-    def _loader(self, nodes: NDArray[np.int64]) -> "OneBatch":
-        parts = (torch.tensor(part, device=self._device) for part in (nodes, self._labels[nodes]))
-        return OneBatch(Batch(*parts))
+    @cached_property
+    def source(self) -> InputSource:
+        """The graph as the module that is being trained takes it."""
+        module: Any = self.trainer and self.trainer.lightning_module
+        device, dtype = (module.device, module.dtype) if module else (torch.device("cpu"), None)
+        dtype = dtype or torch.float32
+        if isinstance(module, NodeClassifier):
+            return source_for(module.model, self.graph, device, self.fast, dtype)
+        return InputSource(self.graph, device, False, dtype)
+
+    def batch(self, part: str, inputs: Any = None) -> Batch:
+        """A part's nodes and labels, with the whole graph unless other inputs are given."""
+        if part not in self._labelled:
+            raise ValueError("the test labels are withheld: pgnn scores them once, after training")
+        inputs = inputs or self.source.whole()
+        nodes, labels = (each.to(inputs.rows.device) for each in self._labelled[part])
+        return Batch(nodes, labels, inputs)
+
+    def _loader(self, part: str) -> "OneBatch":
+        module, batch = self.trainer and self.trainer.lightning_module, self.batch(part)
+        if isinstance(module, NodeClassifier):
+            local = part != "train" or module.objective.local
+            hops = reach_of(module.model) if local else None
+            return OneBatch(self.batch(part, self.source.around(batch.nodes, hops)))
+        y = torch.full_like(batch.inputs.rows, UNLABELLED).index_copy(0, batch.nodes, batch.labels)
+        return OneBatch(batch.inputs.to_pyg(y=y, **{f"{part}_mask": y != UNLABELLED}))
 
 
 class OneBatch:
-    """Lightning would take a list for several loaders."""
+    """Iterating a `DataLoader` advances torch's generator, and a list would be several loaders."""
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Any) -> None:
         self.batch = batch
 
-    def __iter__(self) -> Any:
-        return iter([self.batch])
+    def __iter__(self) -> Iterator[Any]:
+        yield copy.copy(self.batch)  # A step may set its attributes.
 
     def __len__(self) -> int:
         return 1

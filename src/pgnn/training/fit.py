@@ -1,35 +1,116 @@
-"""A stripped Lightning Trainer, and the fit that ends on the selected weights."""
+"""One fit with Lightning, which ends on the selected weights. It is given no test label."""
 
 import logging
 import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import torch
-from pytorch_lightning import Callback, Trainer
+from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.callbacks import Checkpoint, ModelSummary, ProgressBar
+from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
-from pgnn.training.classifier import Method, NodeClassifier, finite
-from pgnn.training.data import SplitData
-from pgnn.training.inputs import Inputs, InputSource, is_built_in
-from pgnn.training.metrics import all_scores
+from pgnn.errors import InputError
+from pgnn.training.classifier import NodeClassifier
+from pgnn.training.data import GraphDataModule
+from pgnn.training.history import History, Selector, finite
+from pgnn.training.inputs import predict
+from pgnn.training.metrics import Metric, all_scores, step_scores
+from pgnn.training.selection import Selection
 
 
-@dataclass(frozen=True)
-class Fit:
-    """The selected weights' logits and validation scores, and how training went."""
+class Training:
+    """A module, its data and a Trainer. Making one checks them, and `fit` trains.
+
+    The Trainer is stripped of all that was not asked for. If nothing listens to `self.log`, that is
+    skipped too, as it would double Lightning's cost an epoch.
+
+    `arguments` are the Trainer's, and win over all that is chosen here.
+
+    Attributes:
+        history: One row an epoch.
+        logits: After `fit`, those of the selected weights. `scores` are theirs on validation.
+    """
+
+    revision = 1
+    """Raised when the mathematics of the loop, of selection or of augmentation changes."""
 
     logits: Tensor
-    metrics: dict[str, float]
-    history: list[dict[str, float]]
-    best_epoch: int
-    seconds: float
+    scores: dict[str, float]
+
+    def __init__(
+        self,
+        module: LightningModule,
+        data: GraphDataModule,
+        selection: Selection,
+        metric: Metric,
+        arguments: dict[str, Any],
+        callbacks: Sequence[Callback] = (),
+        loggers: Sequence[Logger] = (),
+    ) -> None:
+        self.module, self.data, self.metric = module, data, metric
+        self.model: nn.Module = module.model if isinstance(module, NodeClassifier) else module
+        log = History()
+        self.history, self._selector = log.rows, Selector(selection, metric, log)
+        callbacks = [*callbacks, *_listed(arguments.pop("callbacks", None))]
+        loggers = [*loggers, *_listed(arguments.pop("logger", None))]
+        is_plain = isinstance(module, NodeClassifier) and module.is_self_contained
+        is_heard = callbacks or loggers or arguments.get("enable_progress_bar") or not is_plain
+        for each in callbacks:
+            if not isinstance(each, Callback):
+                raise InputError(f"{type(each).__name__} is not a Callback of pytorch_lightning")
+        if not is_heard:
+            module.log_dict = lambda *_, **__: None  # type: ignore[method-assign]
+        lean: dict[str, Any] = {
+            "devices": 1,
+            "logger": [*loggers, log] if is_heard and not arguments.get("barebones") else False,
+            "log_every_n_steps": 0 if arguments.get("barebones") else 1,
+            "callbacks": [self._selector, _KeepSigterm(), *callbacks],
+            "enable_checkpointing": any(isinstance(each, Checkpoint) for each in callbacks),
+            "enable_progress_bar": any(isinstance(each, ProgressBar) for each in callbacks),
+            "enable_model_summary": any(isinstance(each, ModelSummary) for each in callbacks),
+            "num_sanity_val_steps": 0,
+            "inference_mode": False,  # What a graph caches in validation must serve training too.
+            "plugins": [LightningEnvironment()],  # On Slurm, requeueing is the launcher's business.
+        }
+        if isinstance(module, NodeClassifier) and not module.objective.validates:
+            lean["limit_val_batches"] = 0
+        for name in ("pytorch_lightning", "lightning_fabric"):
+            logging.getLogger(name).setLevel(logging.WARNING)
+        with warnings.catch_warnings(action="ignore"):
+            self.trainer = Trainer(**lean | arguments)
+        if self.trainer.world_size > 1:
+            raise InputError("a run trains in one process, on one device; set trainer.devices=1")
+
+    def fit(self, report: Callable[[Mapping[str, float]], None] = lambda row: None) -> None:
+        """Train, and leave the selected weights in the model. `report` gets each epoch's row."""
+        start, module, data, selector = time.perf_counter(), self.module, self.data, self._selector
+        selector.report = report
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module=r"(pytorch_)?lightning")
+            self.trainer.fit(module, datamodule=data)
+        if not self.history:
+            raise InputError("the trainer's settings left no epoch to train")
+        if selector.best_weights is not None:
+            module.load_state_dict(selector.best_weights)
+        self.best_epoch = selector.best_epoch or len(self.history)
+
+        # Scores are taken as `pgnn predict` takes them: in float32, whatever the precision was.
+        if module.dtype != module.float().dtype:
+            data.setup("predict")
+        module.to(self.trainer.strategy.root_device).eval()
+        train, val = data.batch("train"), data.batch("val")
+        if isinstance(module, NodeClassifier):
+            module.objective.finish(self.model, train.inputs, train)
+        self.logits = predict(self.model, val.inputs)
+        finite("a logit", self.logits.abs().max().item(), self.best_epoch)
+        on_val = "val", self.logits[val.nodes], val.labels, self.metric
+        self.scores = all_scores(*on_val) | step_scores(*on_val)
+        self.seconds = time.perf_counter() - start
 
 
 class _KeepSigterm(Callback):
@@ -43,54 +124,5 @@ class _KeepSigterm(Callback):
             signal.signal(signal.SIGTERM, self.handler)
 
 
-def make_trainer(**settings: Any) -> Trainer:
-    for name in ("pytorch_lightning", "lightning_fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-    stripped: dict[str, Any] = {
-        "devices": 1,
-        "logger": False,
-        "enable_checkpointing": False,
-        "enable_progress_bar": False,
-        "enable_model_summary": False,
-        "num_sanity_val_steps": 0,
-        "inference_mode": False,  # What a graph caches in validation must serve training too.
-        "plugins": [LightningEnvironment()],  # On Slurm, requeueing is the launcher's business.
-        "callbacks": [_KeepSigterm()],
-    }
-    with warnings.catch_warnings(action="ignore"):
-        return Trainer(**stripped | settings)
-
-
-def fit(
-    trainer: Trainer,
-    method: Method,
-    source: InputSource,
-    data: SplitData,
-    metric: str,
-    report: Callable[[Mapping[str, float]], None],
-) -> Fit:
-    """Train, and leave the selected weights in the model. The test loader is never opened."""
-    start, model = time.perf_counter(), method.model
-    train, val = data.train_dataloader().batch, data.val_dataloader().batch
-    reach = model.reach if is_built_in(model) else None
-    train_inputs = source.around(train.nodes, reach if method.objective.local else None)
-    module = NodeClassifier(method, train_inputs, source.around(val.nodes, reach), metric, report)
-    if not method.objective.validates:
-        trainer.limit_val_batches = 0
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module=r"(pytorch_)?lightning")
-        trainer.fit(module, datamodule=data)
-    model.load_state_dict(module.best_weights)
-    model.to(trainer.strategy.root_device).eval()
-    method.objective.finish(model, source.whole(), train)
-    logits = predict(model, source.whole())
-    finite("a logit", logits.abs().max().item(), module.best_epoch)
-    metrics = all_scores("val", logits, val)
-    metrics["val_loss"] = cross_entropy(logits[val.nodes], val.labels).item()
-    return Fit(logits, metrics, module.history, module.best_epoch, time.perf_counter() - start)
-
-
-@torch.no_grad()
-def predict(model: nn.Module, inputs: Inputs) -> Tensor:
-    """The logits of every node, in the dataset's order."""
-    return inputs.feed(model.eval())[inputs.rows]
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [] if given in (None, True, False) else [given]

@@ -1,6 +1,6 @@
 """Optimiser groups, chosen by patterns on parameter names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -10,7 +10,7 @@ from pgnn.errors import InputError
 
 
 def parameter_groups(
-    model: nn.Module, groups: Mapping[str, Mapping[str, Any]]
+    model: nn.Module, groups: Mapping[str, Mapping[str, Any]], others: Iterable[nn.Parameter] = ()
 ) -> list[dict[str, Any]]:
     """A parameter joins the last group whose `match` fits its name, or else the default group."""
     parameters = dict(model.named_parameters())
@@ -26,5 +26,5 @@ def parameter_groups(
                 f"the model has {', '.join(list(parameters)[:12])}"
             )
         result.append({"params": [left.pop(name) for name in matched if name in left], **options})
-    result.append({"params": list(left.values())})
+    result.append({"params": [*left.values(), *others]})
     return [group for group in result if group["params"]]

@@ -1,52 +1,51 @@
-"""All that a model sees of a dataset: its features and its graph, and no labels."""
+"""What a model is given, what it gives back, and the batch that carries the former."""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self, TypeGuard
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor, nn
 
-from pgnn.datasets.dataset import Dataset
 from pgnn.errors import InputError
 from pgnn.models.base import GraphModel
-from pgnn.ops import Features, Graph, SparseMatrix, drop_nodes
-from pgnn.ops.sparse import Pattern
+from pgnn.ops import Features, Graph, drop_nodes
 
-SPARSE_BELOW = 0.2
-"""Features with a smaller share of non-zeros are quicker as a sparse matrix."""
 
-Nodes = NDArray[np.int64]
+@dataclass(frozen=True)
+class Output:
+    """One pass of a model. A `forward` may return a dictionary with these keys, or just logits.
+
+    Attributes:
+        logits: `[nodes, classes]`.
+        hidden: `[nodes, channels]`: the state that the logits were made from.
+        auxiliary: The model's own losses, by name.
+    """
+
+    logits: Tensor
+    hidden: Tensor | None = None
+    auxiliary: dict[str, Tensor] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Some or all of a dataset's nodes, in any order. `rows` holds each node's row, or −1."""
+    """Some or all of a graph's nodes, in any order, and no labels.
+
+    `rows` holds each node's row, or −1.
+    """
 
     x: Features
     graph: Graph
     rows: Tensor
     weighted: bool
-    num_classes: int
+    num_classes: int | None
 
-    @classmethod
-    def of(cls, dataset: Dataset, nodes: Nodes, device: torch.device, allow_sparse: bool) -> Self:
-        rows = np.full(dataset.num_nodes, -1)
-        rows[nodes] = np.arange(len(nodes))
-        ends = rows[dataset.edges]
-        inside = (ends >= 0).all(axis=0)
-        x = _features(dataset.features[nodes], device, allow_sparse)
-        edges = torch.from_numpy(ends[:, inside]).to(device)
-        weights = None if dataset.weights is None else torch.from_numpy(dataset.weights[inside])
-        graph = Graph.of(edges, x, None if weights is None else weights.to(device))
-        weighted, classes = weights is not None, len(dataset.classes)
-        return cls(x, graph, torch.from_numpy(rows).to(device), weighted, classes)
+    @property
+    def edge_index(self) -> Tensor:
+        """The edges, between nodes as the dataset numbers them."""
+        return self.rows.argsort()[-self.x.shape[0] :][self.graph.edges[0]]
 
     def augmented(self, drop_edge: float, drop_node: float) -> Self:
         if not (drop_edge or drop_node):
@@ -54,26 +53,34 @@ class Inputs:
         graph = self.graph.drop_edges(drop_edge) if drop_edge else self.graph
         return replace(self, x=drop_nodes(self.x, drop_node), graph=graph)
 
-    def feed(self, model: nn.Module) -> Tensor:
-        """The model's logits, by row. Anyone else's `forward` gets ordinary PyG tensors."""
-        if is_built_in(model):
-            return model(self.x, self.graph)
-        logits = self._call_as_in_pyg(model)
-        wanted = self.x.shape[0], self.num_classes
-        if not isinstance(logits, Tensor) or logits.shape != wanted:
-            got = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
+    def run(self, model: nn.Module) -> Output:
+        """The model's output, by row."""
+        returned = model(self.x, self.graph) if takes_graph(model) else self._call_as_in_pyg(model)
+        given = returned if isinstance(returned, dict) else {"logits": returned}
+        logits, wanted = given.get("logits"), (self.x.shape[0], self.num_classes)
+        got = tuple(logits.shape) if isinstance(logits, Tensor) else type(returned).__name__
+        if not isinstance(logits, Tensor) or got != (wanted[0], wanted[1] or got[-1]):
             raise InputError(f"the model returned {got}; it must return logits of shape {wanted}")
-        return logits
+        return Output(logits, given.get("hidden"), given.get("auxiliary", {}))
+
+    def feed(self, model: nn.Module) -> Tensor:
+        """The model's logits, by row."""
+        return self.run(model).logits
+
+    def pick(self, values: Tensor, nodes: Tensor) -> Tensor:
+        return values.index_select(0, self.rows[nodes])
+
+    def to_pyg(self, **more: Tensor) -> Any:
+        from torch_geometric.data import Data  # Slow to import, and most runs never need it.
+
+        edge_index, weights = self.graph.edges
+        return Data(self.x, edge_index, edge_weight=weights if self.weighted else None, **more)
 
     def _call_as_in_pyg(self, model: nn.Module) -> Any:
         edge_index, edge_weight = self.graph.edges
         parameters = _parameters(type(model).forward)
         if list(parameters) == ["data"]:
-            from torch_geometric.data import Data
-
-            return model(
-                Data(self.x, edge_index, edge_weight=edge_weight if self.weighted else None)
-            )
+            return model(self.to_pyg())
         if list(parameters) == ["x"]:
             return model(self.x)
         weights = parameters.get("edge_weight")
@@ -81,52 +88,37 @@ class Inputs:
             return model(self.x, edge_index, edge_weight=edge_weight)
         return model(self.x, edge_index)
 
-    def pick(self, logits: Tensor, nodes: Tensor) -> Tensor:
-        return logits.index_select(0, self.rows[nodes])
+
+class Batch:
+    """A graph, and the labels of some of its nodes. Not a tuple, which Lightning would unpack."""
+
+    def __init__(self, nodes: Tensor, labels: Tensor, inputs: Inputs) -> None:
+        self.nodes, self.labels, self.inputs = nodes, labels, inputs
+
+    @classmethod
+    def of(cls, data: Any, part: str) -> Self:
+        """From a PyG `Data` that has a mask for this part."""
+        if isinstance(data, cls):
+            return data
+        nodes, weights = data[f"{part}_mask"].nonzero()[:, 0], data.edge_weight
+        graph = Graph.of(data.edge_index, data.x, weights)
+        rows = torch.arange(len(data.x), device=nodes.device)
+        return cls(nodes, data.y[nodes], Inputs(data.x, graph, rows, weights is not None, None))
 
 
-class InputSource:
-    """Prepares a dataset for a model. What it makes is kept, for the jobs that follow.
-
-    On the fast path the features stay sparse, neighbours are put close together in memory, and a
-    model is shown only the nodes that can affect the ones asked about.
-    """
-
-    def __init__(self, dataset: Dataset, device: torch.device, fast: bool) -> None:
-        self._dataset, self._device, self._fast = dataset, device, fast
-        self._made: dict[bytes | None, Inputs] = {}
-        self._order = np.arange(dataset.num_nodes)
-        if fast:
-            links = np.ones(dataset.edges.shape[1], bool), tuple(dataset.edges)
-            self._adjacency = csr_array(links, shape=(dataset.num_nodes,) * 2)
-            self._order = reverse_cuthill_mckee(self._adjacency, symmetric_mode=True)
-
-    def whole(self) -> Inputs:
-        return self._make(None)
-
-    def around(self, nodes: Tensor, hops: int | None) -> Inputs:
-        """Enough of the graph for these nodes' logits, if those depend on so many hops alone."""
-        if hops is None or not self._fast:
-            return self.whole()
-        near = np.zeros(self._dataset.num_nodes, bool)
-        near[nodes.numpy()] = True
-        for _ in range(hops):
-            near |= self._adjacency @ near
-        return self._make(near if near.mean() < 0.8 else None)
-
-    def _make(self, wanted: NDArray[np.bool_] | None) -> Inputs:
-        key = None if wanted is None else np.packbits(wanted).tobytes()
-        if key not in self._made:
-            if len(self._made) > 2:  # The whole graph, and one split's training and validation.
-                del self._made[next(key for key in self._made if key is not None)]
-            nodes = self._order if wanted is None else self._order[wanted[self._order]]
-            self._made[key] = Inputs.of(self._dataset, nodes, self._device, self._fast)
-        return self._made[key]
+@torch.no_grad()
+def predict(model: nn.Module, inputs: Inputs) -> Tensor:
+    """The logits of every node, in the dataset's order. The model is left in the mode it was in."""
+    modes = {module: module.training for module in model.modules()}
+    logits = inputs.feed(model.eval())[inputs.rows]
+    for module, mode in modes.items():
+        module.training = mode
+    return logits
 
 
-def is_built_in(model: nn.Module) -> TypeGuard[GraphModel]:
-    """A subclass is not: what its parent says of its inputs and its reach may no longer hold."""
-    return isinstance(model, GraphModel) and type(model).__module__.startswith("pgnn.models.")
+def takes_graph(model: nn.Module) -> TypeGuard[GraphModel]:
+    """A `forward` of someone's own gets ordinary PyG tensors, whatever class it belongs to."""
+    return type(model).forward is GraphModel.forward
 
 
 def takes_weights(model: nn.Module) -> bool:
@@ -136,13 +128,3 @@ def takes_weights(model: nn.Module) -> bool:
 @cache
 def _parameters(forward: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return dict(list(inspect.signature(forward).parameters.items())[1:])
-
-
-def _features(features: Any, device: torch.device, allow_sparse: bool) -> Features:
-    stored = features.nnz if issparse(features) else np.count_nonzero(features)
-    if not (allow_sparse and stored < SPARSE_BELOW * features.shape[0] * features.shape[1]):
-        values = features.toarray() if issparse(features) else np.ascontiguousarray(features)
-        return torch.from_numpy(values).to(device)
-    entries = csr_array(features).sorted_indices().tocoo()
-    pattern = Pattern(torch.from_numpy(entries.row), torch.from_numpy(entries.col), entries.shape)
-    return SparseMatrix(pattern, torch.from_numpy(entries.data))

@@ -1,11 +1,11 @@
 """Scores of logits against labels, as fractions."""
 
 from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor
-
-from pgnn.training.data import Batch
+from torch.nn.functional import cross_entropy
 
 
 def accuracy(logits: Tensor, labels: Tensor) -> float:
@@ -28,18 +28,41 @@ def roc_auc(logits: Tensor, labels: Tensor) -> float:
     return int(wins) / (2 * len(positives) * len(negatives))
 
 
-METRICS: dict[str, Callable[[Tensor, Tensor], float]] = {
-    "acc": accuracy,
-    "macro_f1": macro_f1,
-    "roc_auc": roc_auc,
-}
+METRICS = {"acc": accuracy, "macro_f1": macro_f1, "roc_auc": roc_auc}
 
 
-def all_scores(part: str, logits: Tensor, batch: Batch) -> dict[str, float]:
-    """Every metric that is defined on this batch, named as in `val_acc`."""
-    binary = logits.shape[1] == 2 and len(batch.labels.unique()) == 2
-    return {
-        f"{part}_{name}": metric(logits[batch.nodes], batch.labels)
-        for name, metric in METRICS.items()
-        if binary or metric is not roc_auc
-    }
+class Metric(NamedTuple):
+    """A function of logits and labels, of which more is better."""
+
+    name: str
+    function: Callable[[Tensor, Tensor], Any]
+
+    @classmethod
+    def built_in(cls, name: str) -> Self:
+        return cls(name, METRICS[name])
+
+    def of(self, logits: Tensor, labels: Tensor) -> float:
+        if isinstance(self.function, torch.nn.Module):  # Such as one of TorchMetrics.
+            self.function.to(logits.device)
+        score = float(self.function(logits, labels))
+        getattr(self.function, "reset", lambda: None)()
+        return score
+
+
+def step_scores(part: str, logits: Tensor, labels: Tensor, metric: Metric) -> dict[str, float]:
+    """The loss and the one metric that an epoch is judged by, named as in `val_acc`."""
+    loss = cross_entropy(logits := logits.float(), labels).item()
+    return {f"{part}_loss": loss, f"{part}_{metric.name}": metric.of(logits, labels)}
+
+
+def all_scores(part: str, logits: Tensor, labels: Tensor, metric: Metric) -> dict[str, float]:
+    """That metric, and every built-in one that is defined on these nodes."""
+    binary = logits.shape[1] == 2 and len(labels.unique()) == 2
+    usual = (Metric.built_in(name) for name in METRICS if binary or name != "roc_auc")
+    return {f"{part}_{each.name}": each.of(logits, labels) for each in (*usual, metric)}
+
+
+def test_scores(logits: Tensor, labels: Any, nodes: Any, metric: Metric) -> dict[str, float]:
+    """The only place where a run reads its test labels."""
+    truth = torch.tensor(labels[nodes], device=logits.device)
+    return all_scores("test", logits[torch.tensor(nodes)], truth, metric)

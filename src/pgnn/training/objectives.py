@@ -1,78 +1,149 @@
 """What a model is trained to do: the `objective` config group."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from pgnn.bounds import Count, NotNegative, Positive, Rate, Whole, checked
 from pgnn.errors import InputError
-from pgnn.training.data import Batch
-from pgnn.training.inputs import Inputs
+from pgnn.training.inputs import Batch, Inputs, Output
 
 View = Callable[[], Inputs]
 """Each call augments the inputs afresh."""
 
 
 class Objective:
+    """A loss. A subclass defines `criterion`, or `loss` if it runs the model itself."""
+
+    revision = 1
+    """A built-in objective raises this when its mathematics changes."""
+
     validates = True
     """Whether the logits mean anything during training."""
 
     local = False
     """Whether the loss looks at the training nodes alone."""
 
-    def check(self, model: nn.Module) -> None:
-        """Refuse a model that this objective cannot train."""
+    def criterion(self, output: Output, train: Batch) -> Tensor:
+        """The loss of one pass. The output's rows are all the nodes, in the dataset's order."""
+        raise NotImplementedError
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
-        raise NotImplementedError
+        inputs = view()
+        output = _run_with_hidden(inputs, model)
+        hidden = None if output.hidden is None else output.hidden[inputs.rows]
+        return self.criterion(Output(output.logits[inputs.rows], hidden, output.auxiliary), train)
+
+    def check(self, model: nn.Module) -> None:
+        """Refuse a model that this objective cannot train."""
 
     def finish(self, model: nn.Module, inputs: Inputs, train: Batch) -> None:
         """A second stage, which starts from the selected weights."""
 
 
+def _run_with_hidden(inputs: Inputs, model: nn.Module) -> Output:
+    """Unless the model names its hidden state, that is what its last layer with weights reads."""
+    read: list[Any] = [None]
+
+    def note(_: nn.Module, args: tuple[Any, ...]) -> None:
+        if args and isinstance(args[0], Tensor) and args[0].shape[:-1] == inputs.x.shape[:1]:
+            read[0] = args[0]
+
+    layers = (each for each in model.modules() if list(each.parameters(recurse=False)))
+    hooks = [layer.register_forward_pre_hook(note) for layer in layers]
+    try:
+        output = inputs.run(model)
+    finally:
+        for hook in hooks:
+            hook.remove()
+    return replace(output, hidden=read[0]) if output.hidden is None else output
+
+
 class Supervised(Objective):
-    """Cross-entropy on the training nodes."""
+    """Cross-entropy on the training nodes, or another `function` of their logits and labels.
+
+    The model's auxiliary losses are added.
+    """
 
     local = True
+    function = staticmethod(cross_entropy)
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
-        inputs = view()
-        return cross_entropy(inputs.pick(inputs.feed(model), train.nodes), train.labels)
+        output = (inputs := view()).run(model)
+        loss = self.function(inputs.pick(output.logits, train.nodes), train.labels)
+        return sum(output.auxiliary.values(), loss)
 
 
-@dataclass
+@checked
+@dataclass(eq=False)
 class Consistency(Objective):
     """GRAND's loss: cross-entropy on several random views, which are also asked to agree.
 
-    On every node, each view's prediction is pulled towards the views' mean, sharpened by
-    `temperature`. The pull grows to `weight` over the first `warmup_epochs`.
+    On every node, each view's prediction is pulled towards a target, sharpened by `temperature`.
+    The pull grows to `weight` over the first `warmup_epochs`. Auxiliary losses are added.
+
+    Attributes:
+        teacher_decay: The target is the prediction of a moving average of the weights, with this
+            decay, and without dropout or augmentation. With None, it is the views' mean.
+        balance: The target is divided by this power of its mean over the nodes, so that no class
+            can take over.
+        confidence: A node counts only if its target's highest probability is more than this share
+            of the way from chance to certainty.
     """
 
-    views: int
-    weight: float
-    temperature: float
-    warmup_epochs: int
+    views: Count
+    weight: NotNegative
+    temperature: Positive
+    warmup_epochs: Whole
+    confidence: Rate = 0.0
+    balance: Annotated[NotNegative, Field(le=1)] = 0.0
+    teacher_decay: Rate | None = None
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
         views = [view() for _ in range(self.views)]
-        logits = [inputs.feed(model) for inputs in views]
-        labelled = torch.cat([views[0].pick(each, train.nodes) for each in logits])
-        supervised = cross_entropy(labelled, train.labels.repeat(self.views))
+        outputs = [inputs.run(model) for inputs in views]
+        labelled = torch.cat([views[0].pick(each.logits, train.nodes) for each in outputs])
+        loss = cross_entropy(labelled, train.labels.repeat(self.views))
         # Classes first: torch vectorises a softmax along the nodes, but not along so few classes.
-        predictions = torch.stack([each.T for each in logits]).softmax(dim=1)
-        target = (predictions.detach().mean(dim=0).log() / self.temperature).softmax(dim=0)
-        disagreement = (predictions - target).square().sum(dim=1).mean()
-        return supervised + self.weight * min(1, epoch / max(self.warmup_epochs, 1)) * disagreement
+        predictions = torch.stack([each.logits.T for each in outputs]).softmax(dim=1)
+        target = self._target(model, predictions, train, epoch)
+        sharp = (target.log() / self.temperature).softmax(dim=0)
+        distances = (predictions - sharp).square().sum(dim=1)
+        if self.confidence:
+            sure = target.amax(dim=0) > self.confidence + (1 - self.confidence) / len(target)
+            distances = distances * (sure / sure.float().mean().clamp(min=1 / len(sure)))
+        loss = loss + self.weight * min(1, epoch / max(self.warmup_epochs, 1)) * distances.mean()
+        return sum((x / self.views for each in outputs for x in each.auxiliary.values()), loss)
+
+    @torch.no_grad()
+    def _target(self, model: nn.Module, predictions: Tensor, train: Batch, epoch: int) -> Tensor:
+        if self.teacher_decay is None:
+            target = predictions.mean(dim=0)
+        else:
+            if epoch == 1 or not hasattr(self, "_teacher"):
+                average = get_ema_multi_avg_fn(self.teacher_decay)
+                self._teacher = AveragedModel(model, multi_avg_fn=average, use_buffers=True).eval()
+            self._teacher.update_parameters(model)
+            target = train.inputs.feed(self._teacher.module).T.contiguous().softmax(dim=0)
+        if self.balance:
+            target = target / target.mean(dim=1, keepdim=True).clamp(min=1e-12) ** self.balance
+            target = target / target.sum(dim=0)
+        return target
 
 
-@dataclass
+@checked
+@dataclass(eq=False)
 class Infomax(Objective):
     """DGI's two stages: pretraining without labels, then a linear probe on frozen embeddings."""
 
-    probe_steps: int
-    probe_lr: float
+    probe_steps: Count
+    probe_lr: Positive
     validates = False
 
     def check(self, model: nn.Module) -> None:
@@ -80,6 +151,8 @@ class Infomax(Objective):
             raise InputError(
                 f"objective=infomax needs a model with {', '.join(missing)}, such as model=dgi"
             )
+        if hasattr(model, "feature_norm"):
+            raise InputError("objective=infomax cannot train a norm; set features.batch_norm=false")
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
         inputs = view()

@@ -3,8 +3,12 @@
 import math
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import Literal
+
+from pgnn.bounds import Count, checked
 
 
+@checked
 @dataclass
 class Selection:
     """Follows the epochs of one run.
@@ -18,14 +22,18 @@ class Selection:
         penalised: Whether the loss that is watched includes the weight decay's L2 term.
     """
 
-    keep: str
-    stop: str
-    patience: int
+    keep: Literal["metric", "loss", "both", "train_loss", "last"]
+    stop: Literal["metric", "loss", "either", "train_loss", "trend", "never"]
+    patience: Count
     penalised: bool
     _losses: list[float] = field(default_factory=list, init=False)
     _best: dict[str, float] = field(default_factory=dict, init=False)
     _kept_loss: float = field(default=math.inf, init=False)
     _waited: int = field(default=0, init=False)
+
+    @property
+    def needs_validation(self) -> bool:
+        return not {self.keep, self.stop} <= {"train_loss", "last", "never"}
 
     def observe(self, train_loss: float, loss: float, metric: float) -> bool:
         """Take an epoch's figures, and say whether its weights are now the ones to keep."""

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import psutil
 import torch
-from torch_geometric.nn import GCNConv
 
 
 class Plain(torch.nn.Module):
     def __init__(self, nfeat, out_channels, width=8):
         super().__init__()
-        self.first, self.second = GCNConv(nfeat, width), GCNConv(-1, out_channels)
+        self.first, self.second = torch.nn.Linear(nfeat, width), torch.nn.LazyLinear(out_channels)
 
     def forward(self, x, edge_index):
         assert type(x) is torch.Tensor and x.layout == torch.strided
         assert edge_index.dtype == torch.long and len(edge_index) == 2
-        hidden = torch.dropout(self.first(x, edge_index).relu(), 0.5, self.training)
-        return self.second(hidden, edge_index)
+        hidden = torch.dropout(self.first(x).relu(), 0.5, self.training)
+        sources, targets = edge_index
+        return self.second(hidden.index_add(0, targets, hidden[sources]))
 
 
 class Trapped(Plain):

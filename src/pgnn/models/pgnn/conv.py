@@ -1,15 +1,17 @@
 """Eq. 10 as a layer."""
 
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, Share, checked
 from pgnn.models.pgnn import series
 from pgnn.models.pgnn.fused import can_fuse, fused_step
 from pgnn.models.pgnn.medium import Medium, Separation
 from pgnn.ops import Graph, blend, polynomial, product
+
+WeightForm = Literal["full", "diagonal", "fixed"]
 
 
 def equation_10(
@@ -42,6 +44,7 @@ def equation_10(
     )
 
 
+@checked
 class TimeStep(nn.Module):
     """One application of Eq. 10 in a given medium, with V = (1 − α) H + α H₀ and W = Θ − c I.
 
@@ -61,13 +64,12 @@ class TimeStep(nn.Module):
         channels: int,
         separation: Separation,
         *,
-        alpha: float = 0.1,
-        order: int = 3,
-        weight_form: str = "full",
+        alpha: Share = 0.1,
+        order: Count = 3,
+        weight_form: WeightForm = "full",
         true_j0: bool = False,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.alpha, self.order, self.true_j0 = alpha, order, true_j0
         self.c = series.diffusion_gain(
             alpha, separation.lambda_init, order, separation.use_b, true_j0
@@ -93,6 +95,7 @@ class TimeStep(nn.Module):
         )
 
 
+@checked
 class PGNNConv(nn.Module):
     """PGNN's layer, for use in any PyG model, called as `GCN2Conv` is.
 
@@ -109,9 +112,9 @@ class PGNNConv(nn.Module):
         self,
         channels: int,
         *,
-        alpha: float = 0.1,
-        order: int = 3,
-        weight_form: str = "full",
+        alpha: Share = 0.1,
+        order: Count = 3,
+        weight_form: WeightForm = "full",
         true_j0: bool = False,
         relu: bool = True,
         **separation: Any,

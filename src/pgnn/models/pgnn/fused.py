@@ -25,7 +25,7 @@ def can_fuse(medium: Medium, h: Tensor, h_0: Tensor, weight: Tensor) -> bool:
         medium.basis is not None
         and h.shape == h_0.shape == (len(medium.lam), len(weight))
         and kernels_serve(h, h_0, weight, medium.lam, edges)
-        and not edges.requires_grad
+        and not (edges.requires_grad or torch.is_autocast_enabled("cpu"))
     )
 
 

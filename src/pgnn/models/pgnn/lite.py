@@ -2,13 +2,14 @@ import math
 
 from torch import Tensor
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, NotNegative, Positive, Rate, Share, checked
 from pgnn.models.base import GraphModel, or_else
 from pgnn.models.pgnn import series
 from pgnn.models.pgnn.ends import Decoder, Encoder
 from pgnn.ops import Features, Graph, drop, polynomial
 
 
+@checked
 class PGNNLite(GraphModel):
     """PGNN without B, and with Λ = λ I and W = −c I fixed.
 
@@ -21,19 +22,18 @@ class PGNNLite(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 64,
-        num_layers: int = 8,
-        alpha: float = 0.1,
-        order: int = 3,
-        lambda_init: float = 2**0.5,
-        t: float = 0.002,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
-        output_dropout: float | None = None,
+        hidden_channels: Count = 64,
+        num_layers: Count = 8,
+        alpha: Share = 0.1,
+        order: Count = 3,
+        lambda_init: Positive = 2**0.5,
+        t: NotNegative = 0.002,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
+        output_dropout: Rate | None = None,
         batch_norm: bool = False,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.reach = None if batch_norm else num_layers * order + 1
         self.dropouts = [dropout] * num_layers + [0.0]
         decay, mu = math.exp(-t * lambda_init**2), lambda_init**2 / 4

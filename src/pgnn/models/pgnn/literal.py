@@ -1,12 +1,13 @@
 from torch import Tensor
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, NotNegative, Positive, Rate, Share, checked
 from pgnn.models.base import GraphModel, glorot_uniform
 from pgnn.models.pgnn.conv import equation_10
 from pgnn.models.pgnn.medium import Separation
 from pgnn.ops import Features, Graph, dense, drop, product
 
 
+@checked
 class PGNNLiteral(GraphModel):
     """Eq. 10 applied once to the raw features, with a free W₀ and a random W. H is the logits.
 
@@ -22,15 +23,14 @@ class PGNNLiteral(GraphModel):
         out_channels: int,
         num_nodes: int,
         *,
-        alpha: float = 0.5,
-        order: int = 3,
-        lambda_init: float = 2**0.5,
-        t: float = 0.002,
+        alpha: Share = 0.5,
+        order: Count = 3,
+        lambda_init: Positive = 2**0.5,
+        t: NotNegative = 0.002,
         use_b: bool = True,
-        dropout: float = 0.5,
+        dropout: Rate = 0.5,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.alpha, self.order, self.dropout = alpha, order, dropout
         self.medium_name = "pgnn_literal", lambda_init, t, use_b
         self.separation = Separation(

@@ -3,14 +3,20 @@
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import Annotated, Literal
 
 import numpy as np
 import torch
 from numpy.polynomial import Chebyshev
+from pydantic import Field
 from torch import Tensor, nn
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, NotNegative, Positive, Share, checked
 from pgnn.ops import Graph, Sandwich, SparseMatrix, polynomial, product
+
+LambdaForm = Literal["node", "scalar", "fixed"]
+LambdaRange = Annotated[Positive, Field(gt=1)]
+Laplacian = Literal["normalised", "combinatorial"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,7 @@ class Medium:
     basis: Tensor | None
 
 
+@checked
 class Separation(nn.Module):
     """The separation matrix Λ, which makes a `Medium` from a graph and its encoded features.
 
@@ -51,18 +58,17 @@ class Separation(nn.Module):
         self,
         channels: int,
         *,
-        lambda_form: str = "node",
-        lambda_init: float = 2**0.5,
-        lambda_range: float = 1.25,
-        t: float = 0.002,
-        laplacian: str = "normalised",
+        lambda_form: LambdaForm = "node",
+        lambda_init: Positive = 2**0.5,
+        lambda_range: LambdaRange = 1.25,
+        t: NotNegative = 0.002,
+        laplacian: Laplacian = "normalised",
         use_b: bool = True,
-        z_radius: float = 0.5,
-        b_rank: int | None = None,
-        sqrt_degree: int = 6,
+        z_radius: Share = 0.5,
+        b_rank: Count | None = None,
+        sqrt_degree: Count = 6,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.lambda_init, self.lambda_range, self.t = lambda_init, lambda_range, t
         self.laplacian = laplacian
         self.use_b, self.z_radius = use_b, z_radius

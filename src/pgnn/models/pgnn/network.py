@@ -1,18 +1,21 @@
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from pgnn.limits import check_arguments
+from pgnn.bounds import Count, NotNegative, Positive, Rate, Share, checked
 from pgnn.models.base import GraphModel, or_else
-from pgnn.models.pgnn.conv import TimeStep
+from pgnn.models.pgnn.conv import TimeStep, WeightForm
 from pgnn.models.pgnn.ends import Decoder, Encoder
-from pgnn.models.pgnn.medium import Separation
+from pgnn.models.pgnn.medium import LambdaForm, LambdaRange, Laplacian, Separation
 from pgnn.ops import Features, Graph, drop
 
 RECOMPUTE_ABOVE = 2**28
 """With more values than this in all layers' states, activations would take over 7 GB to keep."""
 
 
+@checked
 class PGNN(GraphModel):
     """An encoder, `num_layers` time steps of Eq. 10 in one medium, and a decoder.
 
@@ -27,29 +30,28 @@ class PGNN(GraphModel):
         in_channels: int,
         out_channels: int,
         *,
-        hidden_channels: int = 64,
-        num_layers: int = 8,
-        alpha: float = 0.1,
-        order: int = 3,
-        w0: str = "restart",
-        weight_form: str = "full",
+        hidden_channels: Count = 64,
+        num_layers: Count = 8,
+        alpha: Share = 0.1,
+        order: Count = 3,
+        w0: Literal["restart", "state"] = "restart",
+        weight_form: WeightForm = "full",
         true_j0: bool = False,
-        lambda_form: str = "node",
-        lambda_init: float = 2**0.5,
-        lambda_range: float = 1.25,
-        t: float = 0.002,
-        laplacian: str = "normalised",
+        lambda_form: LambdaForm = "node",
+        lambda_init: Positive = 2**0.5,
+        lambda_range: LambdaRange = 1.25,
+        t: NotNegative = 0.002,
+        laplacian: Laplacian = "normalised",
         use_b: bool = True,
-        z_radius: float = 0.5,
-        b_rank: int | None = None,
-        sqrt_degree: int = 6,
-        dropout: float = 0.5,
-        input_dropout: float | None = None,
-        output_dropout: float | None = None,
+        z_radius: Share = 0.5,
+        b_rank: Count | None = None,
+        sqrt_degree: Count = 6,
+        dropout: Rate = 0.5,
+        input_dropout: Rate | None = None,
+        output_dropout: Rate | None = None,
         batch_norm: bool = False,
     ) -> None:
         super().__init__()
-        check_arguments(locals())
         self.restart = w0 == "restart"
         self.dropouts = [dropout] * num_layers + [0.0]
         before, after = or_else(input_dropout, dropout), or_else(output_dropout, dropout)

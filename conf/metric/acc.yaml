@@ -1,0 +1,1 @@
+# Accuracy. It is built in, so it needs no _target_.

@@ -1,0 +1,1 @@
+# The mean F1 of the classes. It is built in, so it needs no _target_.

@@ -1,0 +1,1 @@
+"""One run: its identity, training it, saving it, and predicting from it."""

@@ -1,0 +1,117 @@
+"""Label every node with saved models."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from pgnn.config.build import allow_imports
+from pgnn.config.settings import anchor_files, default_data_dir
+from pgnn.datasets import Dataset
+from pgnn.errors import InputError, suggestion
+from pgnn.records.store import Finished
+from pgnn.runs.assembly import build_model, choose_accelerator
+from pgnn.runs.data import as_model_sees, load_dataset
+from pgnn.runs.identity import Code
+from pgnn.runs.saved import SavedModel
+from pgnn.training.inputs import predict
+from pgnn.training.runtime import runtime
+from pgnn.training.source import source_for
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`probabilities` is `[nodes, classes]`: the mean over the runs that were used."""
+
+    dataset: Dataset
+    classes: list[str]
+    probabilities: Tensor
+
+
+def best_configuration(runs: Sequence[Finished]) -> list[Finished]:
+    """The runs of the configuration whose mean validation score is highest.
+
+    Runs of code that has since changed are passed over, unless there are no others.
+    """
+    problems = {
+        (r.record.dataset, r.record.data_hash, r.record.split, r.record.metric) for r in runs
+    }
+    if len(problems) > 1:
+        listed = "; ".join(f"{n} (data {h[:6]}, {s} split, {m})" for n, h, s, m in sorted(problems))
+        raise InputError(
+            f"these runs solve different problems, so none is best: {listed}. Choose with "
+            "--dataset, or give the folder of one run"
+        )
+    groups = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.record.run_id):
+        groups[run.record.config_id].append(run)
+    ranked = sorted(groups.values(), key=validation_mean, reverse=True)
+    return next((group for group in ranked if has_same_code(group[0])), ranked[0])
+
+
+def has_same_code(run: Finished) -> bool:
+    saved_model(run)
+    try:
+        return Code(run.record.config).matches(run.record.code_hash)
+    except InputError:
+        return False
+
+
+def validation_mean(runs: Sequence[Finished]) -> float:
+    return fmean(run.record.metrics[f"val_{run.record.metric}"] for run in runs)
+
+
+def saved_model(run: Finished) -> SavedModel:
+    """A run's weights. From here on, the user's modules that they need can be imported."""
+    assert run.folder is not None
+    saved = SavedModel.load(run.folder.weights)
+    if saved.config != run.record.config:
+        raise InputError(f"{run.folder.weights} is another run's; train again with force=true")
+    allow_imports([*saved.import_paths, str(Path.cwd())])
+    return saved
+
+
+def restore(saved: SavedModel, changes: Mapping[str, Any]) -> tuple[nn.Module, Dataset]:
+    """The model, and its graph as it is now. `changes` replaces settings of the dataset."""
+    allow_imports(saved.import_paths)
+    dataset = as_model_sees(_current_graph(saved, changes), saved.config)
+    sizes = saved.sizes | {"num_nodes": dataset.num_nodes}
+    model = build_model(saved.config, sizes)
+    try:
+        model.load_state_dict(saved.weights)
+    except RuntimeError as error:
+        resized = sizes != saved.sizes
+        cause = "it has weights for each node" if resized else "its code has changed"
+        raise InputError(f"the saved model does not fit: {cause}. Train it again") from error
+    return model.eval(), dataset
+
+
+def predict_with(runs: Sequence[Finished], changes: Mapping[str, Any]) -> Prediction:
+    """Each run is repeated as it was scored: on its kind of device, with its threads."""
+    total: Any = 0
+    for run in runs:
+        saved = saved_model(run)
+        config = saved.config
+        on_gpu = config["trainer"]["accelerator"] != "cpu"
+        device = torch.device(choose_accelerator("auto" if on_gpu else "cpu"))
+        with runtime(run.record.seed, config["threads"], config["fast"]):
+            model, dataset = restore(saved, changes)
+            inputs = source_for(model.to(device), dataset, device, config["fast"]).whole()
+            total = total + predict(model, inputs).cpu().softmax(1, dtype=torch.float64)
+    return Prediction(_current_graph(saved, changes), saved.classes, total / len(runs))
+
+
+def _current_graph(saved: SavedModel, changes: Mapping[str, Any]) -> Dataset:
+    section = dict(saved.config["dataset"])
+    if "data_dir" in section and not Path(section["data_dir"]).is_dir():
+        section["data_dir"] = default_data_dir()
+    for key in changes.keys() - section.keys():
+        raise InputError(f"there is no setting dataset.{key}{suggestion(key, section)}")
+    section |= changes
+    anchor_files(section)
+    return load_dataset(section, saved.encoding)

@@ -1,0 +1,110 @@
+"""Check every job of a sweep, and find which are still to do, before any of them trains."""
+
+import json
+import sys
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from pgnn.atomic import write_text
+from pgnn.config.settings import Settings
+from pgnn.datasets import Dataset, Split, require_memory
+from pgnn.errors import InputError, Notice
+from pgnn.records.folder import RunFolder
+from pgnn.records.record import LaterFormat, Record, UnreadableRecord
+from pgnn.records.store import scan
+from pgnn.runs.assembly import rehearse, require_device
+from pgnn.runs.data import forget_datasets, load_data
+from pgnn.runs.identity import Code, identify
+from pgnn.runs.loggers import build_logger
+from pgnn.runs.planned import PlannedRun, time_stamp
+from pgnn.sweeps.memory import estimate_bytes
+
+
+def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[PlannedRun]:
+    """The distinct runs. Nothing is written unless all of them pass their checks."""
+    runs: dict[str, PlannedRun] = {}
+    code_hashes: dict[str, str] = {}
+    checked, stored = set(), cache(_stored_code_hashes)
+    say = cache(lambda note: note and print(note, file=sys.stderr))  # Each note once.
+    forget_datasets()
+    for settings in sorted(jobs, key=lambda settings: json.dumps(settings.config["dataset"])):
+        dataset, split = load_data(settings)
+        say("\n".join(dataset.notes))
+        if (key := identify(settings, dataset, split, "").config_id) not in code_hashes:
+            beside = stored(settings.output_dir / "runs" / settings.model / settings.dataset)
+            code_hashes[key] = _code_hash(settings, dataset, split, beside)
+        job = identify(settings, dataset, split, code_hashes[key], command)
+        if settings.tuned_on not in (None, f"{job.split} {job.split_index}"):
+            say(
+                f"warning: the recipe of {job.model} on {job.dataset} was tuned on split "
+                f"{settings.tuned_on}, whose validation or spare nodes may be test nodes in others"
+            )
+        folder, config = RunFolder.of(job, settings.output_dir), settings.config
+        again = not _is_readable(folder) or config["force"] or config["trainer"].get("fast_dev_run")
+        stale = time_stamp(folder.result) if again else None
+        run = runs[job.run_id] = PlannedRun(settings, job, stale, estimate_bytes(settings, dataset))
+        if not run.finished and job.config_id not in checked:
+            checked.add(job.config_id)
+            for note in _check(run, dataset, split, runs_here):
+                say(f"warning: {note}")
+    for run in runs.values():
+        if not run.finished:
+            write_text(run.folder.job, run.job.to_json())
+            run.folder.failure.unlink(missing_ok=True)
+    order = {id(settings): position for position, settings in enumerate(jobs)}
+    return sorted(runs.values(), key=lambda run: order[id(run.settings)])
+
+
+def _stored_code_hashes(folder: Path) -> dict[str, str]:
+    finished = scan(folder).finished if folder.is_dir() else ()
+    return {run.record.config_id: run.record.code_hash for run in finished}
+
+
+def _code_hash(settings: Settings, dataset: Dataset, split: Split, stored: dict[str, str]) -> str:
+    """If an earlier release ran this configuration under another hash, new seeds join its row."""
+    code = Code(settings.config)
+    for earlier in sorted(set(stored.values()) - {code.hash}):
+        if identify(settings, dataset, split, earlier).config_id in stored and code.matches(
+            earlier
+        ):
+            return earlier
+    return code.hash
+
+
+def _is_readable(folder: RunFolder) -> bool:
+    try:
+        Record.from_json(folder.result.read_bytes())
+    except FileNotFoundError:
+        return False
+    except LaterFormat as error:
+        raise InputError(f"{folder.result} cannot be read: {error}") from error
+    except UnreadableRecord as error:
+        print(f"{folder.result} cannot be read ({error}), so it is run again", file=sys.stderr)
+        return False
+    return True
+
+
+def _check(run: PlannedRun, dataset: Dataset, split: Split, runs_here: bool) -> list[str]:
+    """Build all that the run will, and return any warnings for the user.
+
+    A model that crashes is left to fail as a job, with its log.
+    """
+    settings = run.settings
+    if runs_here:
+        require_memory(f"Training {settings.model} on {settings.dataset}", run.memory)
+        require_device(settings)
+    else:
+        trainer = settings.config["trainer"] | {"accelerator": "cpu", "devices": 1}
+        settings = replace(settings, config=settings.config | {"trainer": trainer})
+    build_logger(settings.config["logger"], run.folder.path)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        try:
+            rehearse(settings, dataset, split)
+        except InputError as error:
+            raise InputError(f"model={settings.model} on {settings.dataset}: {error}") from error
+        except Exception:
+            pass
+    return [str(each.message) for each in caught if each.category is Notice]

@@ -1,0 +1,75 @@
+"""What is done to a graph before any model sees it: the `features` settings and a PyG transform."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import diags_array
+from torch import nn
+
+from pgnn import datasets
+from pgnn.bounds import Positive, checked
+from pgnn.datasets import Dataset
+from pgnn.errors import InputError
+from pgnn.ops import FeatureNorm, dense
+from pgnn.training.inputs import takes_graph
+from pgnn.training.source import InputSource
+
+
+@checked
+@dataclass(frozen=True)
+class FeatureSettings:
+    """These belong to the method, not to the data, so rows of one table may differ in them.
+
+    Attributes:
+        row_length: Every row that is not zero is scaled to this Euclidean length.
+        batch_norm: Each column is normalised, after `augment` and before the model.
+    """
+
+    row_length: Positive | None = None
+    batch_norm: bool = False
+
+    def scale(self, dataset: Dataset) -> Dataset:
+        if self.row_length is None:
+            return dataset
+        x = dataset.features.astype(np.float64)
+        lengths = np.sqrt((x * x).sum(axis=1))
+        x = diags_array(self.row_length / np.where(lengths > 0, lengths, 1)) @ x
+        return replace(dataset, features=x.astype(np.float32))
+
+    def attach(self, model: nn.Module, num_features: int) -> nn.Module:
+        """The norm becomes part of the model, so that it is trained, saved and called with it."""
+        if self.batch_norm and not hasattr(model, "feature_norm"):
+            model.add_module("feature_norm", FeatureNorm(num_features))
+            model.register_forward_pre_hook(_normalise)
+        return model
+
+
+def _normalise(model: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
+    first, *rest = args
+    if hasattr(first, "edge_index"):
+        first = copy.copy(first).update({"x": dense(model.feature_norm(first.x))})
+    else:
+        first = model.feature_norm(first)
+        first = first if takes_graph(model) else dense(first)
+    return first, *rest
+
+
+def transformed(dataset: Dataset, transform: Callable[[Any], Any]) -> Dataset:
+    """Apply a PyG transform to the features and the edges. It sees no labels and no masks."""
+    data = transform(InputSource(dataset, torch.device("cpu"), fast=False).whole().to_pyg())
+    if data.edge_attr is not None and data.edge_attr.dim() == 1:
+        data.edge_weight, data.edge_attr = data.edge_attr, None
+    if others := sorted(set(data.keys()) - {"x", "edge_index", "edge_weight", "num_nodes"}):
+        raise InputError(
+            f"the transform adds {', '.join(others)}, but a model gets only x, edge_index and "
+            "edge_weight. To append to x, most transforms take attr_name: null"
+        )
+    if data.num_nodes != dataset.num_nodes:
+        raise InputError("the transform changes the nodes, so the labels would no longer fit them")
+    data.y = torch.arange(dataset.num_nodes) % 2  # Reading needs some; they are not used.
+    new = datasets.load(data, "none")
+    return replace(dataset, features=new.features, edges=new.edges, weights=new.weights)

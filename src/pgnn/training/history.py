@@ -1,0 +1,118 @@
+"""The callback that follows a fit: it writes the history, keeps the best weights, and stops."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.loggers import Logger
+from torch import Tensor
+
+from pgnn.signals import raise_if_interrupted
+from pgnn.training.classifier import NodeClassifier
+from pgnn.training.inputs import predict
+from pgnn.training.metrics import Metric, step_scores
+from pgnn.training.selection import Selection
+
+
+class Diverged(ArithmeticError):
+    """A loss stopped being a number, so the run has no result."""
+
+
+def finite(name: str, value: float, epoch: int) -> float:
+    if not math.isfinite(value):
+        raise Diverged(f"{name} became {value} in epoch {epoch}; try a lower optimizer.lr")
+    return value
+
+
+class History(Logger):
+    """One row an epoch. As one of the Trainer's loggers, it gets all that goes to `self.log`."""
+
+    name = version = ""
+
+    def __init__(self) -> None:
+        self.rows: list[dict[str, float]] = []
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        if self.rows:
+            self.rows[-1].update({k: float(v) for k, v in metrics.items() if k != "epoch"})
+
+    def log_hyperparams(self, *_: Any, **__: Any) -> None:
+        """The record has them."""
+
+
+class Selector(Callback):
+    """Applies a `Selection` to any LightningModule. The best weights stay in memory.
+
+    `report` gets each row of the history once nothing more can be logged to it.
+    """
+
+    def __init__(self, selection: Selection, metric: Metric, history: History) -> None:
+        self.selection, self.metric, self.history = selection, metric, history
+        self.report: Callable[[Mapping[str, float]], None] = lambda row: None
+        self.best_epoch = 0
+        self.best_weights: dict[str, Tensor] | None = None
+        self._figures: dict[str, float] = {}
+
+    def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
+        raise_if_interrupted()
+        self.on_train_end(trainer, module)
+        self.history.rows.append({"epoch": len(self.history.rows) + 1})
+        self._figures = {}
+        for schedule in trainer.lr_scheduler_configs[:1]:  # The default group is the last.
+            self._figures["lr"] = float(schedule.scheduler.optimizer.param_groups[-1]["lr"])
+
+    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
+        if outputs and "loss" in outputs:
+            loss = outputs["loss"].item() * trainer.accumulate_grad_batches
+            self._figures["train_loss"] = finite("the loss", loss, len(self.history.rows))
+
+    def on_validation_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
+        if isinstance(module, NodeClassifier):
+            self._figures |= outputs
+
+    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
+        row, figures, epoch = self.history.rows[-1], self._figures, len(self.history.rows)
+        if not isinstance(module, NodeClassifier):
+            figures |= self._validate(trainer, module)
+        unlogged = {name: value for name, value in figures.items() if name not in row}
+        row |= unlogged
+        if trainer.loggers:
+            module.log_dict(unlogged, batch_size=1)
+        if "val_loss" in figures or not self.selection.needs_validation:
+            self._select(trainer, module, epoch)
+
+    def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
+        if self.history.rows:
+            self.report(self.history.rows[-1])
+
+    def _validate(self, trainer: Any, module: LightningModule) -> dict[str, float]:
+        """Someone's own `validation_step` may do anything, so selection does not rely on it."""
+        batch = trainer.datamodule.batch("val")
+        with trainer.precision_plugin.forward_context():
+            logits = predict(module, batch.inputs)
+        return step_scores("val", logits[batch.nodes], batch.labels, self.metric)
+
+    def _select(self, trainer: Trainer, module: LightningModule, epoch: int) -> None:
+        selection, figures = self.selection, self._figures
+        loss = finite("the validation loss", figures.get("val_loss", 0.0), epoch)
+        loss += _penalty(trainer) if selection.penalised else 0.0
+        score = figures.get(f"val_{self.metric.name}", 0.0)
+        is_best = selection.observe(figures.get("train_loss", math.inf), loss, score)
+        if is_best and selection.keep != "last":
+            self.best_epoch = epoch
+            self.best_weights = {k: v.clone() for k, v in module.state_dict().items()}
+        if selection.should_stop and epoch >= (trainer.min_epochs or 0):
+            trainer.should_stop = True
+
+
+@torch.no_grad()
+def _penalty(trainer: Trainer) -> float:
+    return sum(
+        group["weight_decay"] / 2 * float(parameter.square().sum())
+        for optimizer in trainer.optimizers
+        for group in optimizer.param_groups
+        if group.get("weight_decay")
+        for parameter in group["params"]
+    )

@@ -1,0 +1,146 @@
+"""A dataset, prepared for a model: on the fast path, or as plain tensors."""
+
+import warnings
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, issparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
+
+from pgnn.datasets.dataset import UNLABELLED, Dataset
+from pgnn.errors import Notice
+from pgnn.ops import FeatureNorm, Features, Graph, SparseMatrix
+from pgnn.ops.sparse import Pattern
+from pgnn.training.inputs import Inputs, predict, takes_graph
+
+SPARSE_BELOW = 0.2
+"""Features with a smaller share of non-zeros are quicker as a sparse matrix."""
+
+
+class InputSource:
+    """Makes `Inputs`, and keeps them for the jobs that follow.
+
+    On the fast path the features stay sparse, neighbours are put close together in memory, and a
+    model is shown only the nodes that can affect the ones asked about.
+    """
+
+    def __init__(
+        self, dataset: Dataset, device: torch.device, fast: bool, dtype: torch.dtype = torch.float32
+    ) -> None:
+        self._dataset, self._device, self._fast, self._dtype = dataset, device, fast, dtype
+        self._made: dict[bytes | None, Inputs] = {}
+        self._order = np.arange(dataset.num_nodes)
+        if fast:
+            links = np.ones(dataset.edges.shape[1], bool), tuple(dataset.edges)
+            self._adjacency = csr_array(links, shape=(dataset.num_nodes,) * 2)
+            self._order = reverse_cuthill_mckee(self._adjacency, symmetric_mode=True)
+
+    def whole(self) -> Inputs:
+        return self._make(None)
+
+    def around(self, nodes: Tensor, hops: int | None) -> Inputs:
+        """Enough of the graph for these nodes' logits, if those depend on so many hops alone."""
+        if hops is None or not self._fast:
+            return self.whole()
+        near = np.zeros(self._dataset.num_nodes, bool)
+        near[nodes.numpy()] = True
+        for _ in range(hops):
+            near |= self._adjacency @ near
+        return self._make(near if near.mean() < 0.8 else None)
+
+    def _make(self, wanted: NDArray[np.bool_] | None) -> Inputs:
+        key = None if wanted is None else np.packbits(wanted).tobytes()
+        if key not in self._made:
+            if len(self._made) > 3:  # The whole graph, a split's two parts, and `_agrees`'s nodes.
+                del self._made[next(key for key in self._made if key is not None)]
+            nodes = self._order if wanted is None else self._order[wanted[self._order]]
+            self._made[key] = self._inputs(nodes)
+        return self._made[key]
+
+    def _inputs(self, nodes: NDArray[np.int64]) -> Inputs:
+        dataset, device = self._dataset, self._device
+        rows = np.full(dataset.num_nodes, -1)
+        rows[nodes] = np.arange(len(nodes))
+        ends = rows[dataset.edges]
+        inside = (ends >= 0).all(axis=0)
+        x = self._features(dataset.features[nodes])
+        edges = torch.from_numpy(ends[:, inside]).to(device)
+        weights = None if dataset.weights is None else torch.from_numpy(dataset.weights[inside])
+        graph = Graph.of(edges, x, None if weights is None else weights.to(device))
+        weighted, classes = weights is not None, len(dataset.classes)
+        return Inputs(x, graph, torch.from_numpy(rows).to(device), weighted, classes)
+
+    def _features(self, features: Any) -> Features:
+        stored = features.nnz if issparse(features) else np.count_nonzero(features)
+        if not (self._fast and stored < SPARSE_BELOW * features.shape[0] * features.shape[1]):
+            values = features.toarray() if issparse(features) else np.ascontiguousarray(features)
+            return torch.from_numpy(values).to(self._device, self._dtype)
+        entries = csr_array(features).sorted_indices().tocoo()
+        rows, columns = torch.from_numpy(entries.row), torch.from_numpy(entries.col)
+        values = torch.from_numpy(entries.data).to(self._dtype)
+        return SparseMatrix(Pattern(rows, columns, entries.shape), values)
+
+
+_shared_source = lru_cache(maxsize=1)(InputSource)
+
+
+@lru_cache(maxsize=1)
+def without_labels(dataset: Dataset) -> Dataset:
+    labels = np.full(dataset.num_nodes, UNLABELLED)
+    return replace(dataset, labels=labels, splits=(), geom_gcn=None, label_origin=None)
+
+
+def source_for(
+    model: nn.Module,
+    dataset: Dataset,
+    device: torch.device,
+    fast: bool,
+    dtype: torch.dtype = torch.float32,
+) -> InputSource:
+    """The quickest source on which this model gives its right logits."""
+    plain = InputSource(dataset, device, False, dtype)  # Its tensors are this model's to change.
+    if not takes_graph(model):
+        return plain
+    fast = fast and device.type == "cpu" and model.equivariant
+    shared = _shared_source(dataset, device, fast, dtype)
+    if type(model).__module__.startswith("pgnn.models.") or _agrees(model, plain, shared):
+        return shared
+    warnings.warn(
+        f"{type(model).__name__} is trained on dense features and the whole graph, as it gives "
+        "other logits on the fast path. Check its `reach`, and that only pgnn.ops handle its `x`",
+        Notice,
+        stacklevel=2,
+    )
+    return plain
+
+
+def reach_of(model: nn.Module) -> int | None:
+    """A model's `reach`, unless batch norm or a subclass's own `logits` may have outdated it."""
+    if not takes_graph(model) or any(
+        isinstance(module, _BatchNorm | FeatureNorm) for module in model.modules()
+    ):
+        return None
+    latest, *earlier, _ = (each for each in type(model).__mro__ if "logits" in vars(each))
+    is_ours = latest.__module__.startswith("pgnn.models.")
+    return model.reach if is_ours or not earlier or "reach" in vars(latest) else None
+
+
+def _agrees(model: nn.Module, plain: InputSource, fast: InputSource) -> bool:
+    """Try what a user's model declares, on a few nodes. It must also leave its input unchanged."""
+    whole = plain.whole()
+    nodes = torch.linspace(0, len(whole.rows) - 1, 5).long()
+    with torch.random.fork_rng(devices=[]):
+        expected = predict(model, whole)[nodes]
+        if isinstance(whole.x, Tensor) and whole.x._version:
+            return False
+        try:
+            found = predict(model, fast.around(nodes, reach_of(model)))[nodes]
+        except Exception:
+            return False
+    return bool((found - expected).abs().max() <= 1e-4 * expected.abs().max())

@@ -1,0 +1,1 @@
+"""Searches for settings, and their spaces."""

@@ -1,0 +1,251 @@
+"""Search for settings with Optuna, and write the best as a recipe."""
+
+import json
+import os
+import sqlite3
+import threading
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
+from typing import Any, Literal
+
+import optuna
+from filelock import FileLock, Timeout
+from joblib.externals.loky import ProcessPoolExecutor
+from optuna.trial import FrozenTrial, TrialState
+from sqlalchemy.exc import SQLAlchemyError
+
+from pgnn.bounds import Count, Positive, Whole, checked
+from pgnn.config.composer import Composer
+from pgnn.config.recipes import TUNED_ON_SPARE, file_name, write_recipe
+from pgnn.config.settings import Settings
+from pgnn.errors import InputError
+from pgnn.records.record import digest
+from pgnn.runs.assembly import rehearse, require_device
+from pgnn.runs.data import forget_datasets, load_data
+from pgnn.runs.identity import Code, identify
+from pgnn.signals import follow_parent, raise_if_interrupted
+from pgnn.tuning import pruning
+from pgnn.tuning.scoring import Score, score_seed, spare_nodes
+from pgnn.tuning.space import Space, extremes, suggest
+
+FIRST_SEED = 2_000_000_000
+"""Far from any seed that a table reports."""
+
+COUNTED = TrialState.COMPLETE, TrialState.PRUNED
+
+
+@checked
+@dataclass(frozen=True)
+class Budget:
+    """The settings of a search, which `pgnn tune --help` explains."""
+
+    trials: Count = 50
+    seeds: Count = 3
+    workers: Count = 1
+    minutes: Positive | None = None
+    score: Literal["val", "spare"] = "val"
+    finalists: Whole | None = None
+
+
+class Search:
+    """One study, stored beside the recipe that it writes. Its first trial changes no setting."""
+
+    def __init__(self, composer: Composer, start: Settings, space: Space, budget: Budget) -> None:
+        self._composer, self._start, self._space, self._budget = composer, start, space, budget
+        self._composing = threading.Lock()
+        # Not `enqueue_trial`: on SQLite, two workers can both take a queued trial.
+        self._start_taken = threading.Lock()
+        forget_datasets()
+        dataset, split = load_data(start)
+        require_device(start)
+        if budget.score == "spare":
+            spare_nodes(dataset, split)
+        for values in [{}, *({key: x} for key, each in space.items() for x in extremes(each))]:
+            rehearse(self._settings(values), dataset, split)
+
+        self._split, code = f"{split.kind} {split.index}", Code(start.config)
+        self.recipe = start.output_dir / "tuned" / start.model
+        self.recipe /= file_name(start.dataset, start.objective)
+        rest = split.index, repr(space), budget.seeds, *["spare"] * (budget.score == "spare")
+        stores = [
+            self.recipe.with_name(f"{self.recipe.stem}-{digest(job.config_id, *rest)}.db")
+            for job in (
+                identify(start, dataset, split, h) for h in (code.hash, *code.earlier_hashes)
+            )
+        ]
+        self._store = next((path for path in stores if path.exists()), stores[0])
+
+    def run(self, on_progress: Callable[[int, float | None], None]) -> dict[str, Any]:
+        """Do the trials that are missing, write the recipe, and return its `search` section."""
+        optuna.logging.set_verbosity(optuna.logging.CRITICAL)
+        self._store.parent.mkdir(parents=True, exist_ok=True)
+        self._pool = ProcessPoolExecutor(
+            self._budget.workers, initializer=follow_parent, initargs=(os.getpid(),)
+        )
+        try:
+            with FileLock(self._store.with_suffix(".lock"), timeout=0):
+                study = self._resume()
+                self._optimise(study, on_progress)
+                return self._conclude(study)
+        except Timeout as error:
+            raise InputError("this search is already running; use workers=N to share it") from error
+        except BrokenExecutor as error:
+            raise OSError(
+                "a worker died, out of memory or killed; run it again to go on"
+            ) from error
+        except (SQLAlchemyError, optuna.exceptions.StorageInternalError) as error:
+            cause = getattr(error, "orig", None) or getattr(error.__cause__, "orig", error)
+            raise OSError(
+                f"cannot use {self._store} ({cause}); delete it if it is damaged"
+            ) from error
+        finally:
+            self._pool.shutdown(kill_workers=True)
+
+    def _resume(self) -> optuna.Study:
+        # The path is kept out of the URL, in which ? and % would mean something else.
+        connect = partial(sqlite3.connect, self._store, check_same_thread=False)
+        storage = optuna.storages.RDBStorage("sqlite:///study", {"creator": connect})
+        study = optuna.create_study(
+            storage=storage, study_name="pgnn", direction="maximize", load_if_exists=True
+        )
+        for trial in study.get_trials(states=[TrialState.RUNNING]):
+            study.tell(trial.number, state=TrialState.FAIL)
+        if any("start" in trial.user_attrs for trial in study.get_trials(states=COUNTED)):
+            self._start_taken.acquire()
+        # Without groups, TPE models jointly only what all trials share, and the start has none.
+        with warnings.catch_warnings(action="ignore"):
+            study.sampler = optuna.samplers.TPESampler(
+                seed=len(study.trials), multivariate=True, group=True
+            )
+        return study
+
+    def _optimise(
+        self, study: optuna.Study, on_progress: Callable[[int, float | None], None]
+    ) -> None:
+        def tell(*_: Any) -> None:
+            best = max((trial.value or 0 for trial in _finished(study)), default=None)
+            on_progress(len(study.get_trials(deepcopy=False, states=COUNTED)), best)
+
+        tell()
+        study.optimize(
+            self._evaluate,
+            n_trials=max(0, self._budget.trials - len(study.get_trials(states=COUNTED))),
+            timeout=self._budget.minutes and 60 * self._budget.minutes,
+            n_jobs=self._budget.workers,  # These threads only wait for the pool.
+            callbacks=[tell],
+        )
+
+    def _evaluate(self, trial: optuna.Trial) -> float:
+        """The mean over the seeds, unless the trial is pruned within or after one of them."""
+        space = self._space
+        if self._start_taken.acquire(blocking=False):
+            trial.set_user_attr("start", True)
+            space = {}
+        values = {key: suggest(trial, key, each) for key, each in space.items()}
+        scores: list[float] = []
+        began = time.monotonic()
+        for step in range(self._budget.seeds):
+            bars = pruning.bars(_finished(trial.study)) if space and step == 0 else []
+            score = self._score(values, FIRST_SEED + step, bars)
+            trial.set_user_attr("seconds", time.monotonic() - began)
+            if score.value is None:
+                raise optuna.TrialPruned
+            if step == 0:
+                trial.set_user_attr("curve", score.curve)
+                trial.set_user_attr("at_cap", score.at_cap)
+            scores.append(score.value)
+            trial.report(mean := fmean(scores), step)
+            if step + 1 < self._budget.seeds and pruning.trails(mean, step, _finished(trial.study)):
+                raise optuna.TrialPruned
+        return mean
+
+    def _score(self, values: dict[str, Any], seed: int, bars: Sequence[float] = ()) -> Score:
+        settings, on_spare = self._settings(values, seed), self._budget.score == "spare"
+        future = self._pool.submit(score_seed, settings, on_spare, bars)
+        while not wait([future], timeout=0.2).done:
+            raise_if_interrupted()
+        return future.result()
+
+    def _settings(self, values: dict[str, Any], seed: int = 0) -> Settings:
+        arguments = [f"{key}={json.dumps(_tidy(value))}" for key, value in values.items()]
+        with self._composing:
+            return self._composer.compose([*self._start.overrides, *arguments, f"seed={seed}"])
+
+    def _final(self, study: optuna.Study, seeds: range, trial: FrozenTrial) -> float | None:
+        """A trial's mean on seeds that played no part in its being chosen. It is stored."""
+        if (key := f"final {trial.number}") not in study.user_attrs:
+            began = time.monotonic()
+            scores: list[Any] = [self._score(trial.params, seed).value for seed in seeds]
+            mean = None if None in scores else fmean(scores)
+            study.set_user_attr(key, {"mean": mean, "seconds": time.monotonic() - began})
+        return study.user_attrs[key]["mean"]
+
+    def _conclude(self, study: optuna.Study) -> dict[str, Any]:
+        budget, trials = self._budget, study.get_trials(states=COUNTED)
+        ranked = sorted(_finished(study), key=lambda trial: -(trial.value or 0))
+        start = [trial for trial in ranked if "start" in trial.user_attrs]
+        seeds = range(FIRST_SEED, FIRST_SEED + budget.seeds)
+        means = {trial.number: trial.value for trial in ranked}
+        finalists = 3 * (budget.score == "spare") if budget.finalists is None else budget.finalists
+        if finalists:
+            seeds = range(seeds.stop, seeds.stop + budget.seeds)
+            ranked = ranked[:finalists] + [each for each in start if each not in ranked[:finalists]]
+            with ThreadPoolExecutor(budget.workers) as threads:
+                finals = threads.map(partial(self._final, study, seeds), ranked)
+                means = {trial.number: mean for trial, mean in zip(ranked, finals, strict=True)}
+        percent = {number: round(100 * x, 2) for number, x in means.items() if x is not None}
+        if not percent:
+            raise InputError("every trial diverged; search lower values of optimizer.lr")
+        best = study.trials[max(percent, key=percent.__getitem__)]
+        timed = [*(trial.user_attrs for trial in trials), *study.user_attrs.values()]
+        saw_spare = budget.score == "spare" or self._start.recipe == TUNED_ON_SPARE
+        summary = {
+            "metric": f"{budget.score}_{self._start.metric}",
+            "labels": "spare" if saw_spare else "val",
+            "score": percent[best.number],
+            "start_score": percent.get(start[0].number) if start else None,
+            "trials": len(trials),
+            "pruned": sum(trial.state is TrialState.PRUNED for trial in trials),
+            "finalists": len(ranked) if finalists else 0,
+            "seeds": list(seeds),
+            "minutes": round(sum(each.get("seconds", 0) for each in timed) / 60, 1),
+            "split": self._split,
+            "keys": list(self._space),
+            "importance": _importance(study),
+            "at_cap": best.user_attrs.get("at_cap", False),
+        }
+        config = self._settings(best.params).config
+        write_recipe(self.recipe, config, f"pgnn tune {self._start}", summary)
+        return summary
+
+
+def _finished(study: optuna.Study) -> list[FrozenTrial]:
+    return study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+
+
+def _importance(study: optuna.Study) -> dict[str, float]:
+    """Each setting's share in what sets the best trials apart, by PED-ANOVA.
+
+    A trial that was pruned after a seed counts, with its mean so far.
+    """
+    scored = optuna.create_study(direction="maximize")
+    for trial in study.get_trials(states=COUNTED):
+        if trial.params and trial.value is not None:
+            trial.state = TrialState.COMPLETE
+            scored.add_trial(trial)
+    if len(scored.trials) < 10:
+        return {}
+    with warnings.catch_warnings(action="ignore"):
+        evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
+        shares = optuna.importance.get_param_importances(scored, evaluator=evaluator)
+    return {key: round(float(share), 2) for key, share in shares.items()}
+
+
+def _tidy(value: Any) -> Any:
+    """Four digits are plenty, and they are what is tried as well as what is written."""
+    return float(f"{value:.4g}") if isinstance(value, float) else value

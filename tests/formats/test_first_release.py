@@ -1,0 +1,72 @@
+"""A project as pgnn 0.1 left it: a built-in model, one of PyG's, one of the user's, and a study."""
+
+import lzma
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from pgnn import InputError
+from pgnn.runs import first_release
+from tests.commands.shell import finish_times, records
+
+GRAPH = "dataset.num_nodes=100", "dataset.num_features=12", "dataset.num_classes=3"
+SETTINGS = [
+    *("-cd", "conf", "dataset=synthetic", *GRAPH, "dataset.scale=none"),
+    *("trainer=cpu", "trainer.max_epochs=20", "logger=none"),
+]
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parent / "1" / "project", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    sys.modules.pop("released_net", None)
+
+
+def test_it_resumes_with_nothing_retrained_and_new_seeds_join_its_rows(pgnn):
+    before, sweep = finish_times(), ["run", "-m", "model=gcn,sage,own", *SETTINGS]
+    assert "Nothing was missing" in pgnn(*sweep, "seed=0").stderr
+    pgnn(*sweep, "seed=0,1")
+    assert before.items() < finish_times().items() and pgnn("table").stdout.count("(n=2)") == 3
+
+
+def test_an_edit_to_the_users_model_since_then_is_still_noticed(pgnn):
+    module = Path("released_net.py")
+    module.write_text(module.read_text().replace(".relu()", ".tanh()"))
+    pgnn("run", "model=own", *SETTINGS)
+    assert len({record.config_id for record in records() if record.model == "own"}) == 2
+
+
+@pytest.mark.parametrize("model", ["gcn", "sage", "own"])
+def test_it_predicts_what_it_did(pgnn, model):
+    assert not pgnn("predict", "outputs", "--model", model, "--out", "now.csv").stderr
+    pd.testing.assert_frame_equal(pd.read_csv("now.csv"), pd.read_csv(f"{model}.csv"), atol=1e-5)
+
+
+def test_its_study_goes_on(pgnn):
+    (packed,) = Path("outputs/tuned").rglob("*.xz")
+    packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+    recipe = Path("outputs/tuned/own/synthetic.yaml")
+    before = yaml.safe_load(recipe.read_text())
+    pgnn("tune", "model=own", "trials=3", "seeds=1", *SETTINGS)
+    after = yaml.safe_load(recipe.read_text())
+    assert list(Path("outputs/tuned").rglob("*.db")) == [packed.with_suffix("")]
+    assert before["search"].items() <= after["search"].items()
+    assert before["optimizer"] == after["optimizer"]
+
+
+def test_the_names_that_its_examples_and_models_imported_are_still_there():
+    from pgnn.experiment.predict import restore
+    from pgnn.experiment.saved import SavedModel
+
+    model, _ = restore(SavedModel.load(next(Path("outputs/runs/gcn").rglob("model.pt"))), {})
+    Path("copy.py").write_text(first_release._snapshot()["pgnn/models/gcn.py"])
+    copy = runpy.run_path("copy.py")["GCN"]
+    assert not copy(12, 3, hidden_channels=64).load_state_dict(model.state_dict()).missing_keys
+    with pytest.raises(InputError, match="dropout"):
+        copy(12, 3, dropout=2)

@@ -1,0 +1,47 @@
+"""Short runs that pin the mathematics. Each names the class whose revision it guards."""
+
+import torch
+
+GRAPH = "dataset=synthetic dataset.num_nodes=120 dataset.num_features=30 dataset.num_classes=3"
+# The plain path draws the same masks on every CPU. Other tests hold the fast path to it.
+COMMON = f"{GRAPH} dataset.scale=none fast=false trainer=cpu trainer.max_epochs=4".split()
+NARROW = "model.hidden_channels=8"
+LOOP = "pgnn.training.fit.Training"
+
+CASES = {
+    f"model=appnp {NARROW}": "pgnn.models.APPNP",
+    f"model=cheb {NARROW}": "pgnn.models.ChebNet",
+    f"model=dgi {NARROW}": "pgnn.models.DGI",
+    "model=gat": "pgnn.models.GAT",
+    f"model=gcn {NARROW}": "pgnn.models.GCN",
+    f"model=gcn {NARROW} model.operator=random_walk model.self_weight=true": "pgnn.models.GCN",
+    f"model=gcnii {NARROW} model.num_layers=3": "pgnn.models.GCNII",
+    f"model=gin {NARROW}": "pgnn.models.GIN",
+    f"model=gind {NARROW} model.tolerance=0": "pgnn.models.GIND",
+    f"model=grand {NARROW}": "pgnn.models.GRAND",
+    f"model=grand {NARROW} model.batch_norm=true": "pgnn.models.GRAND",
+    f"model=jknet {NARROW}": "pgnn.models.JKNet",
+    f"model=mlp {NARROW}": "pgnn.models.MLP",
+    f"model=pdegcn {NARROW} model.num_layers=3": "pgnn.models.PDEGCN",
+    f"model=pdegcn {NARROW} model.num_layers=3 model.dynamics=mixed": "pgnn.models.PDEGCN",
+    f"model=pgnn {NARROW} model.num_layers=3": "pgnn.models.PGNN",
+    f"model=pgnn {NARROW} model.num_layers=3 model.batch_norm=true model.w0=state "
+    "model.true_j0=true model.laplacian=combinatorial": "pgnn.models.PGNN",
+    f"model=pgnn_lite {NARROW} model.num_layers=3": "pgnn.models.PGNNLite",
+    "model=pgnn_literal": "pgnn.models.PGNNLiteral",
+    "model=sgc": "pgnn.models.SGC",
+    "model=mlp objective=supervised": "pgnn.training.Supervised",
+    "model=mlp objective=consistency objective.warmup_epochs=2": "pgnn.training.Consistency",
+    f"model=dgi {NARROW} objective.probe_steps=10": "pgnn.training.Infomax",
+    "model=mlp split=public": "pgnn.datasets.PublicSplit",
+    "model=mlp split=full": "pgnn.datasets.FullSplit",
+    "model=mlp split=random split.train=5 split.val=0.3": "pgnn.datasets.RandomSplit",
+    f"model=dropedge {NARROW} augment.drop_node=0.3": LOOP,
+    "model=mlp optimizer.lr=0.3 selection.keep=loss selection.penalised=true": LOOP,
+    "model=mlp optimizer.lr=0.3 selection.stop=trend selection.patience=1": LOOP,
+}
+
+
+def dropout(x, p):
+    """torch's own has a generator that depends on how torch was built."""
+    return x * (torch.rand(x.shape) >= p) / (1 - p)

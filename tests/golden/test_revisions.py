@@ -1,0 +1,96 @@
+"""A change to the mathematics must come with a new revision, or old runs would pass for new."""
+
+import json
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pandas as pd
+import pytest
+import torch
+
+from pgnn import datasets, models, training
+from pgnn.config.composer import Composer
+from pgnn.config.search_path import CONF
+from pgnn.runs.assembly import build_model, build_training, sizes_of
+from pgnn.runs.data import load_data
+from pgnn.runs.identity import Code, identify
+from pgnn.training.fit import Training
+from pgnn.training.runtime import runtime
+from tests.golden.cases import CASES, COMMON, dropout
+
+NUMBERS = json.loads(Path(__file__).with_name("numbers.json").read_text())
+COMPOSER = Composer()
+
+
+def numbers_of(line):
+    """Each epoch's training loss, the selected weights' validation loss, and their epoch."""
+    settings = COMPOSER.compose([*line.split(), *COMMON])
+    dataset, split = load_data(settings)
+    with runtime(seed=0, threads=1, fast=False):
+        model = build_model(settings.config, sizes_of(dataset))
+        fitted = build_training(settings, model, dataset, split)
+        fitted.fit()
+    losses = [*(row["train_loss"] for row in fitted.history), fitted.scores["val_loss"]]
+    return [*(round(loss, 6) for loss in losses), fitted.best_epoch]
+
+
+@pytest.mark.parametrize("line", CASES)
+def test_the_mathematics_is_that_of_the_declared_revision(line, monkeypatch):
+    monkeypatch.setattr(torch.nn.functional, "dropout", dropout)
+    now = {"revision": resolve_name(CASES[line]).revision, "numbers": numbers_of(line)}
+    entry = f"this in numbers.json:\n{json.dumps(line)}: {json.dumps(now)}"
+    assert now["revision"] == NUMBERS.get(line, {}).get("revision"), f"Put {entry}"
+    assert now["numbers"] == pytest.approx(NUMBERS[line]["numbers"], rel=2e-4), (
+        f"The mathematics has changed. If that is meant, raise `revision` in {CASES[line]}, or in "
+        "the shared part that changed and all that use it, and run this test again."
+    )
+
+
+@pytest.mark.real_data
+def test_the_geom_gcn_splits_are_those_of_their_revision():
+    _, split = load_data(COMPOSER.compose(["dataset=citeseer", "split=geom-gcn", "split.index=4"]))
+    sums = [int(part.sum()) for part in (split.train, split.val, split.test)]
+    assert (datasets.GeomGCNSplit.revision, sums) == (1, [1683356, 1122430, 684982])
+
+
+def test_every_built_in_part_has_a_case():
+    parts = {
+        f"{package.__name__}.{name}"
+        for package in (models, training, datasets)
+        for name in package.__all__
+        if hasattr(getattr(package, name), "revision")
+    }
+    others = {"models.GraphModel", "training.Objective", "datasets.GeomGCNSplit"}
+    assert parts - set(CASES.values()) == {f"pgnn.{name}" for name in others}
+
+
+@pytest.mark.parametrize(
+    ("part", "changes"),
+    [
+        *(
+            (part, True)
+            for part in (models.GCN, training.Supervised, datasets.PublicSplit, Training)
+        ),
+        *((part, False) for part in (models.GAT, training.Consistency, datasets.FullSplit)),
+    ],
+)
+def test_a_new_revision_makes_new_runs_of_what_uses_it_and_of_nothing_else(
+    part, changes, monkeypatch
+):
+    config = COMPOSER.compose(["model=gcn"]).config
+    before = Code(config).hash
+    monkeypatch.setattr(part, "revision", part.revision + 1)
+    assert Code(config).matches(before) != changes
+
+
+@pytest.mark.real_data
+def test_the_published_runs_are_runs_of_todays_code():
+    """This also fails if a new setting is missing from `LATER_SETTINGS`."""
+    names = ["model", "dataset", "objective", "recipe", "split"]
+    runs = pd.read_csv(CONF.parent / "docs/results.csv", dtype=str, keep_default_na=False)
+    runs = runs[runs.dataset.isin(["cora", "minesweeper"]) | (runs.recipe == "tuned+spare")]
+    for run in runs.sort_values("dataset").drop_duplicates("config_id").to_dict("records"):
+        line = [f"{name}={run[name]}" for name in names] + run["variant"].split()
+        settings = COMPOSER.compose([word.replace("+spare", "") for word in line])
+        job = identify(settings, *load_data(settings), Code(settings.config).hash)
+        assert job.config_id == run["config_id"], line
