@@ -16,7 +16,7 @@ defaults:
   - override hydra/job_logging: none
 
 seed: 0
-recipe: auto  # auto, published, tuned, preset, none, or a file
+recipe: auto  # auto, published, tuned+spare, tuned, preset, none, or a file
 
 trainer:  # any argument of Lightning's Trainer can be added
   max_epochs: 1000
@@ -58,8 +58,12 @@ data:
 
 # Each run has a folder of its own, named by its identity, under the one that these give.
 hydra:
+  job:
+    name: pgnn
   run:
     dir: ${output_dir}
   sweep:
     dir: ${output_dir}
   output_subdir: null
+  sweeper:
+    params: {}

@@ -1,9 +1,15 @@
+import sys
+import types
+
+import pandas as pd
 import pytest
 import torch
 from torch_geometric.data import Data
 from torch_geometric.datasets import KarateClub
+from torch_geometric.nn.models import GraphSAGE
 
 import pgnn
+from tests.commands.shell import QUICK, finish_times, write
 
 SHORT = ["trainer.max_epochs=30"]
 
@@ -39,3 +45,55 @@ def test_training_is_repeatable_and_leaves_the_caller_alone(data):
 def test_bad_settings_raise_the_public_error(data):
     with pytest.raises(pgnn.InputError, match=r"model\.dropout"):
         pgnn.train(data, overrides=["model.dropout=2"])
+
+
+def test_a_ready_module_is_trained_in_place(data):
+    module = GraphSAGE(34, 8, 2, 4)
+    before = module.convs[0].lin_l.weight.clone()
+    result = pgnn.train(data, module, overrides=[*SHORT, "optimizer.lr=0.05", "scheduler=cosine"])
+    assert result.model is module and not torch.equal(module.convs[0].lin_l.weight, before)
+    assert result.history.lr[0] == pytest.approx(0.05) and result.metrics["val_acc"] > 0.5
+    with pytest.raises(pgnn.InputError, match="built already"):
+        pgnn.train(data, module, overrides=["model.dropout=0.1"])
+
+
+def test_a_sweep_returns_its_own_runs_and_resumes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = pgnn.sweep(["model=gcn,mlp", "seed=range(2)", *QUICK])
+    pd.testing.assert_frame_equal(
+        *(x.drop(columns="run_dir") for x in (first, pgnn.load_runs("outputs")))
+    )
+    times = finish_times()
+    again = pgnn.sweep(f"model=mlp seed='range(2)' {' '.join(QUICK)}")
+    assert again.run_id.tolist() == first.run_id[2:].tolist() and finish_times() == times
+    with pytest.warns(UserWarning, match="Diverged"):
+        assert pgnn.sweep(["optimizer.lr=1e30", *QUICK]).empty
+
+
+CELL = """
+import torch
+GAIN = 1
+def scaled(x):
+    return GAIN * x
+class Net(torch.nn.Linear):
+    def __init__(self, in_channels, out_channels):
+        super().__init__(in_channels, out_channels)
+    def forward(self, x):
+        return scaled(super().forward(x))
+"""
+
+
+def test_a_model_from_a_notebook_cell_is_retrained_only_when_its_code_changes(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    write("conf/model/net.yaml", "_target_: __main__.Net")
+
+    def run_id(cell):
+        monkeypatch.setitem(sys.modules, "__main__", notebook := types.ModuleType("__main__"))
+        exec(cell, vars(notebook))
+        return pgnn.sweep(["model=net", *QUICK], config_dir="conf").run_id.item()
+
+    assert run_id(CELL) == run_id(f"\n\nunrelated = 3{CELL}")
+    edits = ("GAIN = 1", "GAIN = 2"), ("GAIN * x", "GAIN + x"), ("", "")
+    assert len({run_id(CELL.replace(*edit)) for edit in edits}) == 3

@@ -4,6 +4,7 @@ views: 2
 weight: 1.0
 temperature: 0.5
 warmup_epochs: 0
-confidence: 0.0  # from chance at 0 to certainty at 1: nodes whose target is less sure are left out
-balance: 0.0  # from 0 to 1: how far the targets are evened out over the classes
+confidence: 0.0  # from chance at 0 to certainty at 1: nodes whose target is less sure are not pulled
+balance: 0.0  # how hard the targets are evened out over the classes; 1 undoes their shares
+balance_above: 0.0  # hold back only the classes above this multiple of an even share
 teacher_decay: null  # such as 0.99: the targets come from a moving average of the weights

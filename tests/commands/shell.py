@@ -1,6 +1,7 @@
 """Ways to run the real commands, and to read what they leave."""
 
 import atexit
+import json
 import multiprocessing
 import os
 import signal
@@ -10,6 +11,8 @@ import tempfile
 import threading
 import time
 from pathlib import Path
+
+import pandas as pd
 
 from pgnn.cli import main
 from pgnn.records.store import scan
@@ -102,3 +105,18 @@ def outcomes(folder="outputs"):
 
 def finish_times(folder="outputs"):
     return {record.run_id: record.finished_at for record in records(folder)}
+
+
+def history(folder="outputs"):
+    (path,) = Path(folder, "runs").rglob("history.csv")
+    return pd.read_csv(path)
+
+
+def notes(name):
+    """What the parts in own/own_parts.py wrote down."""
+    return [json.loads(line) for line in Path(name).read_text().splitlines()]
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)

@@ -32,7 +32,7 @@ from tests.commands.shell import (
 )
 
 MODELS = Composer().options("model")
-RECIPES = sorted([*CONF.glob("recipe/*/*.yaml"), *CONF.glob("tuned/*/*.yaml")])
+RECIPES = sorted([*CONF.glob("recipe/*/*.yaml"), *CONF.glob("tuned*/*/*.yaml")])
 
 
 def settings(pgnn, *arguments):
@@ -90,10 +90,11 @@ def test_each_recipe_names_its_source_and_builds(path):
     folder, model, name = path.relative_to(CONF).with_suffix("").parts
     dataset, *objectives = name.split("-")
     stored = yaml.safe_load(path.read_text())
-    chosen = f"model={model}", f"recipe={stored['kind']}", *(f"objective={o}" for o in objectives)
+    label = {"tuned": "tuned", "tuned_on_spare": "tuned+spare"}.get(folder, stored["kind"])
+    chosen = f"model={model}", f"recipe={label}", *(f"objective={o}" for o in objectives)
     spec = Composer().compose([*chosen, *TINY, f"+dataset.name={dataset}"])
-    assert stored["source"] and spec.recipe == stored["kind"]
-    assert (folder == "tuned") == (spec.recipe == "tuned")
+    assert stored["source"] and spec.recipe == label
+    assert (folder != "recipe") == (stored["kind"] == "tuned")
     assert stored["model"].items() <= spec.config["model"].items()
     built = rehearse(spec, *data.load_data(spec)).model
     assert type(built).__name__ == spec.config["model"]["_target_"].rpartition(".")[2]

@@ -91,6 +91,6 @@ def test_the_published_runs_are_runs_of_todays_code():
     runs = runs[runs.dataset.isin(["cora", "minesweeper"]) | (runs.recipe == "tuned+spare")]
     for run in runs.sort_values("dataset").drop_duplicates("config_id").to_dict("records"):
         line = [f"{name}={run[name]}" for name in names] + run["variant"].split()
-        settings = COMPOSER.compose([word.replace("+spare", "") for word in line])
+        settings = COMPOSER.compose(line)
         job = identify(settings, *load_data(settings), Code(settings.config).hash)
         assert job.config_id == run["config_id"], line

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import yaml
 from omegaconf import DictConfig, OmegaConf
@@ -16,12 +16,13 @@ from pgnn.errors import InputError
 
 FORMAT = 1
 Kind = Literal["published", "tuned", "preset"]
-KINDS = get_args(Kind)
 SECTIONS = (
     *("model", "objective", "features", "augment"),
     *("optimizer", "scheduler", "selection", "trainer"),
 )
 TUNED_ON_SPARE = "tuned+spare"
+LABELS = "published", TUNED_ON_SPARE, "tuned", "preset"
+FOLDERS = "recipe", "tuned", "tuned_on_spare"
 
 
 @dataclass(frozen=True)
@@ -53,23 +54,23 @@ def file_name(dataset: str, objective: str) -> str:
 def find_recipe(
     choice: str, model: str, dataset: str, objective: str, roots: Sequence[Path], output_dir: Path
 ) -> Recipe:
-    """`auto` looks in the user's configs before ours, and takes the first of `KINDS` that is there.
+    """`auto` looks in the user's configs before ours, and takes the first of `LABELS` that is there.
 
-    Only `tuned` also looks where `pgnn tune` writes, so a search never changes a default.
+    Only `tuned` and `tuned+spare` look where `pgnn tune` writes, so a search never changes a default.
     """
     if choice == "none":
         return Recipe("none", {})
-    if choice not in ("auto", *KINDS):
+    if choice not in ("auto", *LABELS):
         if not Path(choice).is_file():
-            raise InputError(f"recipe is {choice!r}; use auto, {', '.join(KINDS)}, none or a file")
+            raise InputError(f"recipe is {choice!r}; use auto, {', '.join(LABELS)}, none or a file")
         return read_recipe(Path(choice))
-    roots = [output_dir, *roots] if choice == "tuned" else roots
+    roots = [output_dir, *roots] if choice.startswith("tuned") else roots
+    wanted = {"auto": LABELS, "tuned": ("tuned", TUNED_ON_SPARE)}.get(choice, [choice])
     for name, root in product((file_name(dataset, objective), f"{dataset}.yaml"), roots):
-        paths = [root / folder / model / name for folder in ("recipe", "tuned")]
-        found = map(read_recipe, filter(Path.is_file, paths))
-        for recipe in sorted(found, key=lambda recipe: KINDS.index(recipe.kind)):
-            if choice in ("auto", recipe.kind):
-                return recipe
+        paths = [root / folder / model / name for folder in FOLDERS]
+        found = {each.label: each for each in map(read_recipe, filter(Path.is_file, paths[::-1]))}
+        for label in filter(found.__contains__, wanted):
+            return found[label]
     if choice == "auto":
         return Recipe("none", {})
     raise InputError(

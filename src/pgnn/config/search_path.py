@@ -1,5 +1,6 @@
 """Where Hydra looks for configs: in the user's folder, and then in ours."""
 
+import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -47,5 +48,9 @@ def config_loader(folders: Sequence[Path]) -> ConfigLoader:
 
 def ask_hydra(folders: Sequence[Path], config_name: str, arguments: Sequence[str]) -> None:
     """Have `@hydra.main` answer one of its flags that only print, such as `--info`."""
-    with _searching(folders), patch.object(sys, "argv", [sys.argv[0], *arguments]):
-        hydra.main(str(CONF), config_name, version_base="1.3")(print)()
+    with (
+        _searching(folders),
+        patch.object(sys, "argv", [sys.argv[0], *arguments]),
+        patch.multiple(logging.root, handlers=[], level=logging.WARNING),  # Hydra sets these.
+    ):
+        hydra.main(str(CONF), config_name, version_base="1.3")(lambda config: None)()

@@ -31,6 +31,7 @@ LATER_SETTINGS: dict[str | None, dict[str, Any]] = {
     "pgnn.training.Consistency": {
         "objective.confidence": 0,
         "objective.balance": 0,
+        "objective.balance_above": 0,
         "objective.teacher_decay": None,
     },
 }

@@ -45,8 +45,7 @@ class Worker:
         """Returns the run's scores, or the error that ends the sweep."""
         from pgnn.runs.run import attempt  # It imports torch.
 
-        if not gc.get_freeze_count():
-            gc.freeze()  # After each run, the collector need not walk through the libraries.
+        _freeze_once(self.plan)
         raise_if_interrupted()
         if not self.plan.exists():
             return None
@@ -65,6 +64,12 @@ class Worker:
 def _read_plan(path: Path) -> dict[tuple[str, ...], PlannedRun]:
     runs = map(PlannedRun.from_dict, json.loads(path.read_bytes()))
     return {tuple(run.settings.overrides): run for run in runs}
+
+
+@lru_cache(maxsize=1)
+def _freeze_once(plan: Path) -> None:
+    """After each run, the collector need not walk through the libraries."""
+    gc.freeze()
 
 
 class HydraCallbacks:

@@ -110,10 +110,11 @@ class Batch:
 def predict(model: nn.Module, inputs: Inputs) -> Tensor:
     """The logits of every node, in the dataset's order. The model is left in the mode it was in."""
     modes = {module: module.training for module in model.modules()}
-    logits = inputs.feed(model.eval())[inputs.rows]
-    for module, mode in modes.items():
-        module.training = mode
-    return logits
+    try:
+        return inputs.feed(model.eval())[inputs.rows]
+    finally:
+        for module, mode in modes.items():
+            module.training = mode
 
 
 def takes_graph(model: nn.Module) -> TypeGuard[GraphModel]:

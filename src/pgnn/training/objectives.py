@@ -93,8 +93,10 @@ class Consistency(Objective):
             decay, and without dropout or augmentation. With None, it is the views' mean.
         balance: The target is divided by this power of its mean over the nodes, so that no class
             can take over.
+        balance_above: Only classes with more than this multiple of an even share are held back.
         confidence: A node counts only if its target's highest probability is more than this share
-            of the way from chance to certainty.
+            of the way from chance to certainty. The others count as 0 in the mean: if they were left
+            out, the first few sure nodes, all of one class, would drag every node after them.
     """
 
     views: Count
@@ -102,7 +104,8 @@ class Consistency(Objective):
     temperature: Positive
     warmup_epochs: Whole
     confidence: Rate = 0.0
-    balance: Annotated[NotNegative, Field(le=1)] = 0.0
+    balance: Annotated[NotNegative, Field(le=5)] = 0.0
+    balance_above: NotNegative = 0.0
     teacher_decay: Rate | None = None
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
@@ -116,8 +119,8 @@ class Consistency(Objective):
         sharp = (target.log() / self.temperature).softmax(dim=0)
         distances = (predictions - sharp).square().sum(dim=1)
         if self.confidence:
-            sure = target.amax(dim=0) > self.confidence + (1 - self.confidence) / len(target)
-            distances = distances * (sure / sure.float().mean().clamp(min=1 / len(sure)))
+            bar = self.confidence + (1 - self.confidence) / len(target)
+            distances = distances * (target.amax(dim=0) > bar)
         loss = loss + self.weight * min(1, epoch / max(self.warmup_epochs, 1)) * distances.mean()
         return sum((x / self.views for each in outputs for x in each.auxiliary.values()), loss)
 
@@ -132,7 +135,8 @@ class Consistency(Objective):
             self._teacher.update_parameters(model)
             target = train.inputs.feed(self._teacher.module).T.contiguous().softmax(dim=0)
         if self.balance:
-            target = target / target.mean(dim=1, keepdim=True).clamp(min=1e-12) ** self.balance
+            share = len(target) * target.mean(dim=1, keepdim=True)
+            target = target / share.clamp(min=max(self.balance_above, 1e-6)) ** self.balance
             target = target / target.sum(dim=0)
         return target
 

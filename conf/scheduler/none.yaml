@@ -1,0 +1,1 @@
+# A constant rate, even where the recipe has a scheduler.
