@@ -16,8 +16,8 @@ setup() {
     local stamp=$venv/installed-$extras wanted
     wanted="$root $(cksum <"$root/pyproject.toml")"
     [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
-    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-        echo "error: pgnn needs Python 3.11 or later; name one with PYTHON=/path/to/python" >&2
+    if ! "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'; then
+        echo "error: pgnn needs Python 3.11 to 3.14; name one with PYTHON=/path/to/python" >&2
         exit 2
     fi
     echo "Installing pgnn in $venv. This takes a few minutes, once." >&2

@@ -13,6 +13,7 @@ import pytest
 from pgnn.cli import main
 from pgnn.runs.predict import restore
 from pgnn.runs.saved import SavedModel
+from tests.commands.shell import write
 from tests.records.sample_runs import finish, record, sweep
 
 ROOT = Path(__file__).parents[1]
@@ -25,6 +26,10 @@ def page(name):
 
 def blocks(text, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def saved_files(text):
+    return dict(re.findall(r"(?s)[Ss]ave\sthis\sas\s`([^`]+)`:\n\n```\w+\n(.*?)```", text))
 
 
 def follow(text):
@@ -82,17 +87,38 @@ def test_own_graph(scratch):
     assert len(pd.read_csv("predictions.csv")) == len(pd.read_csv("papers.csv"))
 
 
-def test_own_model(scratch, capsys):
-    text = page("own-model.md")
-    files = [path for path in Path("docs/examples/conf").rglob("*.*") if path.suffix != ".pyc"]
-    assert {path.read_text() for path in files} == {*blocks(text, "yaml"), *blocks(text, "python")}
-    follow(blocks(text, "sh")[0])
-    assert capsys.readouterr().out.count("(n=3)") == 3
+@pytest.mark.parametrize(
+    ("name", "section", "shown"),
+    [
+        ("tutorial.md", "", "| shortcut"),
+        ("own-model.md", "", "| quick"),
+        ("own-dataset.md", "", "transform=walks"),
+        ("own-loss.md", "", "(mcc)"),
+        ("lightning.md", "", "| lit"),
+        ("running.md", "Experiments", "hidden_channels=64"),
+        ("../README.md", "Add a model", "| sage"),
+    ],
+)
+def test_a_reader_can_follow_the_page(scratch, capsys, name, section, shown):
+    text = page(name).replace("dataset=cora", "dataset=karate").replace("range(5)", "range(2)")
+    text = text.partition(f"## {section}\n")[2].partition("\n## ")[0] if section else text
+    for path, content in saved_files(text).items():
+        write(path, content)
+    follow("".join(blocks(text, "sh")))
+    printed = capsys.readouterr()
+    assert shown in printed.out and "warning" not in printed.err
+
+
+def test_the_example_folder_is_the_pages():
+    folder, shown = ROOT / "docs/examples/conf", saved_files(page("own-model.md"))
+    for path in (path for path in folder.rglob("*.*") if path.suffix != ".pyc"):
+        assert path.read_text() == shown[f"my/{path.relative_to(folder)}"]
 
 
 def test_python_examples(scratch, capsys):
     assert main(["run", "model=gcn", "dataset=karate", "trainer.max_epochs=2", "logger=none"]) == 0
-    for code in blocks(page("python.md") + page("tables.md"), "python"):
+    own_trainer = page("lightning.md").partition("## In your own Trainer")[2]
+    for code in blocks(page("python.md") + page("tables.md") + own_trainer, "python"):
         capsys.readouterr()
         exec(code, {})
         assert capsys.readouterr().out

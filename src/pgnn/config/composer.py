@@ -194,6 +194,8 @@ class Composer:
         roots = self.own if shadowed else [*self.own, CONF]
         recipe = find_recipe(str(tree.recipe), model, dataset, objective, roots, Path(output_dir))
         sections = recipe.for_objective(tree.objective.get("_target_"))
+        if choices.get("scheduler") or "scheduler._target_" in (o.key_or_group for o in values):
+            sections.pop("scheduler", None)  # Its arguments are another scheduler's.
         with_recipe = [f"+recipe={self._stored(OmegaConf.to_yaml(sections))}"] if sections else []
         with_recipe = [line.lstrip("+") if "recipe" in choices else line for line in with_recipe]
         if (metric := choices.get("metric") or tree.dataset.get("metric", "acc")) not in METRICS:

@@ -101,5 +101,7 @@ def read_recipe(path: Path) -> Recipe:
 def write_recipe(path: Path, config: dict[str, Any], source: str, search: dict[str, Any]) -> None:
     sections = {key: dict(config[key]) for key in SECTIONS if config.get(key)}
     del sections["model"]["_target_"], sections["trainer"]["accelerator"]
+    if sections.get("scheduler", {}).get("T_max") == config["trainer"]["max_epochs"]:
+        sections["scheduler"]["T_max"] = "${trainer.max_epochs}"  # A longer run stretches it.
     stored = {"format": FORMAT, "kind": "tuned", "source": source, "search": search, **sections}
     write_text(path, OmegaConf.to_yaml(stored))
