@@ -55,6 +55,12 @@ class Farther(MLP):
         return super().forward(x, edge_index)
 
 
+class Seeded(OnlyX):
+    def reset_parameters(self):
+        torch.manual_seed(12345)
+        super().reset_parameters()
+
+
 Partial = functools.partial(OnlyX, hidden_channels=3)
 """
 SIZES = {"num_features": "${data.num_features}", "num_classes": "${data.num_classes}"}
@@ -93,6 +99,10 @@ def test_signatures(run, name):
 
 def test_a_setting_may_mean_something_else_in_someone_elses_model(run):
     assert "(n=1)" in run({"_target_": "mine.OnlyX", "hidden_channels": [64, 32]}).stdout
+
+
+def test_a_model_that_seeds_itself_is_pointed_out(run):
+    assert "will be identical" in run({"_target_": "mine.Seeded"}).stderr
 
 
 def test_our_recipe_is_not_forced_on_a_model_of_the_same_name(run):

@@ -1,19 +1,37 @@
 import shlex
 import signal
+from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import optuna
+import pandas as pd
 import pytest
 import yaml
 
 from pgnn.config.composer import Composer
 from pgnn.runs import data
+from pgnn.tuning import pruning, search
 from pgnn.tuning.scoring import score_seed
+from pgnn.tuning.search import FIRST_SEED
 from pgnn.tuning.space import extremes, find_space
 from tests.commands.shell import OWN, QUICK, TINY, finish, records, start, wait_until
 
 RECIPE = Path("outputs/tuned/gcn/synthetic.yaml")
+
+
+@pytest.fixture
+def inline(monkeypatch):
+    """Trials run in this process, which spares a worker's imports."""
+
+    def submit(function, *arguments):
+        (future := Future()).set_result(function(*arguments))
+        return future
+
+    pool = SimpleNamespace(submit=submit, shutdown=lambda **_: None)
+    monkeypatch.setattr(search, "ProcessPoolExecutor", lambda *_, **__: pool)
 
 
 def trials():
@@ -21,15 +39,15 @@ def trials():
     return optuna.load_study(study_name="pgnn", storage=f"sqlite:///{store}").trials
 
 
-def test_a_search_prunes_resumes_and_writes_a_recipe_that_gives_its_score(pgnn):
-    search = "tune", "model=gcn", *QUICK, "model.num_layers=2", "+optimizer.eps=1e-7", "seeds=2"
-    pgnn(*search, "trials=4", "workers=2")
+def test_a_search_prunes_resumes_and_writes_a_recipe_that_gives_its_score(pgnn, inline):
+    tune = "tune", "model=gcn", *QUICK, "model.num_layers=2", "+optimizer.eps=1e-7", "seeds=2"
+    pgnn(*tune, "trials=4")
     first = [trial.params for trial in trials()]
-    advice = pgnn(*search, "trials=20").stdout.splitlines()[-1]
-    assert [trial.params for trial in trials()][:4] == first and len(trials()) == 20
+    advice = pgnn(*tune, "trials=12").stdout.splitlines()[-1]
+    assert [trial.params for trial in trials()][:4] == first and len(trials()) == 12
     assert not any("model.num_layers" in trial.params for trial in trials())
     summary = yaml.safe_load(RECIPE.read_text())["search"]
-    assert summary["trials"] == 20 and summary["pruned"] > 0 and min(summary["seeds"]) > 10**9
+    assert summary["trials"] == 12 and summary["pruned"] > 0 and min(summary["seeds"]) > 10**9
     assert summary["score"] >= summary["start_score"] and not records()
 
     pgnn(*shlex.split(advice)[1:], "-m", "seed={},{}".format(*summary["seeds"]))
@@ -56,13 +74,13 @@ def test_a_trial_that_diverges_has_no_score():
     assert score_seed(Composer().compose([*QUICK, "optimizer.lr=1e30"]), False, []).value is None
 
 
-def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn):
-    search = "tune", *OWN, "model=trapped", *QUICK, "seeds=1"
-    process = start(*search, TRAP="hang@*")
+def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn, inline):
+    tune = "tune", *OWN, "model=trapped", *QUICK, "seeds=1"
+    process = start(*tune, "workers=2", TRAP="hang@*")
     wait_until(Path("hanging").exists)
     process.send_signal(signal.SIGTERM)
     assert finish(process).returncode == 128 + signal.SIGTERM
-    assert "of 1 trials" in pgnn(*search, "trials=1000", "minutes=0.015").stdout
+    assert "of 1 trials" in pgnn(*tune, "trials=1000", "minutes=0.0005").stdout
     assert trials()[-1].user_attrs["start"]
 
 
@@ -79,6 +97,7 @@ def test_every_model_has_a_space_whose_ends_are_valid(model):
     ("argument", "space", "message"),
     [
         ("trials=0", "", "trials is 0"),
+        ("score=spare", "", "too few labelled nodes spare"),
         ("seed=1", "", "use seeds=N"),
         ("model.dropout=0.1,0.2", "", "several values"),
         ("space=s.yaml", "model.dropout: {low: 0.5, high: 1.5}", "model.dropout is 1.5"),
@@ -91,3 +110,57 @@ def test_bad_input(pgnn, argument, space, message):
     Path("s.yaml").write_text(space)
     assert message in pgnn("tune", "model=gcn", *QUICK, argument, status=2).stderr
     assert not Path("outputs").exists()
+
+
+def test_a_search_on_the_spare_nodes_is_marked_in_every_table_and_in_its_descendants(pgnn, inline):
+    big = *QUICK, "model=gcn", "dataset.num_nodes=2500", "scheduler=cosine"
+    done = pgnn("tune", *big, "score=spare", "trials=11", "seeds=1", "finalists=2")
+    assert "What mattered: " in done.stdout
+    summary = yaml.safe_load(RECIPE.read_text())["search"]
+    assert ("raise trainer.max_epochs" in done.stderr) == summary["at_cap"]
+    assert summary["seeds"] == [FIRST_SEED + 1] and summary["finalists"] in (2, 3)
+    assert sum(summary["importance"].values()) == pytest.approx(1, abs=0.05)
+
+    chosen = *big[:-1], "recipe=tuned", f"seed={FIRST_SEED + 1}"
+    assert "tuned+spare" in pgnn("run", *chosen).stdout
+    pgnn("predict", "outputs", "--out", "p.csv")
+    dataset, split = data.load_data(Composer().compose(big))
+    hits = np.delete(
+        pd.read_csv("p.csv").label == dataset.labels, [*split.train, *split.val, *split.test]
+    )
+    assert summary["score"] == pytest.approx(100 * hits.mean(), abs=0.01)
+    assert Composer().compose([*chosen, "trainer.max_epochs=9"]).config["scheduler"]["T_max"] == 9
+
+    pgnn("tune", *chosen[:-1], "trials=1", "seeds=1")
+    assert Composer().compose(chosen).recipe == "tuned+spare"
+
+
+def test_a_lagging_seed_is_given_up_by_the_standard_of_the_better_trials():
+    def finished(value, *curve):
+        return optuna.trial.create_trial(value=value, user_attrs={"curve": list(curve)})
+
+    good = [finished(0.9, 0.5, 0.8), finished(0.8, 0.7, 0.75), finished(0.7, 0.6)]
+    assert pruning.bars(good[:2]) == []
+    assert pruning.bars([finished(0.1, 0.1, 0.1), *good]) == pytest.approx([0.49, 0.59])
+    settings = Composer().compose([*QUICK, "model=mlp", "trainer.max_epochs=60"])
+    (best,) = score_seed(settings, False, []).curve
+    short = [*QUICK, "model=mlp", "selection.keep=loss", "optimizer.lr=0.001"]
+    assert score_seed(Composer().compose(short), False, []).at_cap
+    assert not score_seed(Composer().compose([*short, "optimizer.lr=10"]), False, []).at_cap
+    assert score_seed(settings, False, [best]).value and not score_seed(settings, False, [1]).value
+
+
+def test_any_path_works_a_damaged_study_is_named_and_other_nodes_are_warned_of(pgnn, inline):
+    place = "model=mlp", *QUICK, "output_dir='a%20b?c'", "split=random", "split.val=5"
+    pgnn("tune", *place, "split.train=5", "trials=1", "seeds=1")
+    (store,) = Path().rglob("*.db")
+    assert store.parts[0] == "a%20b?c" and len(list(Path().iterdir())) == 1
+    assert "warning" not in pgnn("run", *place, "split.train=5", "recipe=tuned").stderr
+    assert "tuned on split random 0" in pgnn("run", *place, "split.train=6", "recipe=tuned").stderr
+    store.write_text("junk" * 100)
+    assert store.name in pgnn("tune", *place, "split.train=5", "seeds=1", status=1).stderr
+
+
+def test_a_killed_worker_is_one_line(pgnn, monkeypatch):
+    monkeypatch.setenv("TRAP", "die@*")
+    assert "a worker died" in pgnn("tune", *OWN, "model=trapped", *QUICK, status=1).stderr

@@ -33,6 +33,10 @@ def test_each_run_is_finished_failed_or_pending(tmp_path):
         (lambda text: "", "line"),
         (lambda text: "[]", "indices"),
         (lambda text: text.replace('"test_acc": 0.8', '"test_acc": NaN'), "test_acc"),
+        (lambda text: text.replace('"test_acc": 0.8', '"test_acc": 57.1'), "no fraction"),
+        (lambda text: text.replace('"test_acc": 0.8', '"test_acc": "0.8"'), "test_acc"),
+        (lambda text: text.replace('"test_acc"', '"tset_acc"'), "test_acc"),
+        (lambda text: json.dumps(json.loads(text) | {"edits": [1]}), "edits"),
         (lambda text: json.dumps(json.loads(text) | {"format": 2}), "upgrade"),
     ],
 )
@@ -60,13 +64,24 @@ def test_a_repeated_run_counts_once_by_its_latest_result(tmp_path, earlier, late
 
 def test_only_the_runs_of_an_output_folder_count(tmp_path):
     kept = finish(tmp_path, record("tuned", "sweeps", seed=0))
-    for seed, name in enumerate(["sweeps", "tuned", ".trash", "wandb"], start=1):
+    for seed, name in enumerate([".trash", "wandb"], start=3):
         finish(tmp_path / name, record(seed=seed))
 
     assert seeds(scan(tmp_path)) == seeds(scan(kept.path.parent)) == seeds(scan(kept.path)) == [0]
     shutil.rmtree(kept.path)
     assert seeds(scan(tmp_path)) == []
     assert seeds(scan(tmp_path / "wandb")) == [4]
+
+
+def test_runs_are_found_under_any_name_and_through_links_each_once(tmp_path):
+    for seed, name in enumerate(["all/tuned", "all/sweeps", "elsewhere"]):
+        finish(tmp_path / name, record(seed=seed))
+    finish(tmp_path / "elsewhere", record(seed=9)).result.write_text("{")
+    for name, target in [("link", "elsewhere"), ("again", "elsewhere"), ("tuned/loop", "all")]:
+        (tmp_path / "all" / name).symlink_to(tmp_path / target)
+
+    runs = scan(tmp_path / "all")
+    assert seeds(runs) == [0, 1, 2] and len(runs.damaged) == 1
 
 
 def test_only_keeps_the_runs_of_one_sweep(tmp_path):

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from omegaconf import OmegaConf
 
 from pgnn.atomic import write_text
+from pgnn.cli.guard import require_replaceable
 from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError
-from pgnn.records.store import Finished, scan
+from pgnn.records.store import Finished, Runs, scan
 
 if TYPE_CHECKING:
     from pgnn.runs.predict import Prediction
@@ -21,10 +22,9 @@ FIRST_COLUMNS = "node", "label", "confidence"
 
 def main(argv: Sequence[str]) -> int:
     args = _parser().parse_intermixed_args(argv)
-    changes, runs = _changes(args.overrides), _runs(args.folder, args.model, args.dataset)
-    inputs = [s.get(key) for s in (changes, runs[0].record.config["dataset"]) for key in FILE_KEYS]
-    if args.out.is_dir() or args.out.resolve() in {Path(str(f)).resolve() for f in inputs if f}:
-        raise InputError(f"--out is {args.out}, a folder or an input file; name a new file")
+    changes, found = _changes(args.overrides), scan(args.folder)
+    runs = _chosen(found, args.folder, args.model, args.dataset)
+    require_replaceable(args.out, found, (changes.get(key) for key in FILE_KEYS))
 
     from pgnn.runs.predict import (
         best_configuration,
@@ -53,8 +53,7 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _runs(folder: Path, model: str | None, dataset: str | None) -> list[Finished]:
-    found = scan(folder)
+def _chosen(found: Runs, folder: Path, model: str | None, dataset: str | None) -> list[Finished]:
     for damage in found.damaged:
         print(f"warning: {damage}", file=sys.stderr)
     runs = [

@@ -8,6 +8,7 @@ from pathlib import Path
 from pgnn.analysis.frame import run_frame
 from pgnn.atomic import write_text
 from pgnn.cli.filters import add_filters, filtered
+from pgnn.cli.guard import require_replaceable
 from pgnn.errors import InputError
 from pgnn.records.store import scan
 
@@ -15,11 +16,10 @@ from pgnn.records.store import scan
 def main(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     out = args.out or args.folder / "report.html"
-    if out.is_dir():
-        raise InputError(f"--out {out} is a folder; name a file, such as {out / 'report.html'}")
     if args.figures and args.figures.is_file():
         raise InputError(f"--figures {args.figures} is a file; name a folder")
     runs = scan(args.folder)
+    require_replaceable(out, runs)
     for damage in runs.damaged:
         print(f"warning: {damage}", file=sys.stderr)
     frame = run_frame(runs)

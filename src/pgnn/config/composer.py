@@ -222,6 +222,7 @@ class Composer:
                 objective=objective,
                 recipe=recipe.label,
                 tuned_on=recipe.search.get("split"),
+                tuned_on_hash=recipe.search.get("split_hash"),
                 edits=[
                     k for k in edits if with_recipe and k.startswith((*SECTIONS, *EXTRA_GROUPS))
                 ],

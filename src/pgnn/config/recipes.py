@@ -54,9 +54,9 @@ def file_name(dataset: str, objective: str) -> str:
 def find_recipe(
     choice: str, model: str, dataset: str, objective: str, roots: Sequence[Path], output_dir: Path
 ) -> Recipe:
-    """`auto` looks in the user's configs before ours, and takes the first of `LABELS` that is there.
+    """`auto` looks in the user's configs before ours, and takes the first of `LABELS` there.
 
-    Only `tuned` and `tuned+spare` look where `pgnn tune` writes, so a search never changes a default.
+    Only the tuned choices look where `pgnn tune` writes, so a search never changes a default.
     """
     if choice == "none":
         return Recipe("none", {})

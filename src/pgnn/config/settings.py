@@ -21,6 +21,7 @@ class Settings:
     Attributes:
         recipe: The kind of recipe, or none.
         tuned_on: The split that a tuned recipe was searched on, as in `public 0`.
+        tuned_on_hash: A hash of that split's nodes, if the recipe has one.
         edits: The keys that were changed from the recipe.
         overrides: The arguments that select this job alone.
         import_paths: Folders in which to look for the user's own modules.
@@ -32,6 +33,7 @@ class Settings:
     objective: str
     recipe: str
     tuned_on: str | None
+    tuned_on_hash: str | None
     edits: list[str]
     overrides: list[str]
     import_paths: list[str]

@@ -52,6 +52,11 @@ class RunFolder:
     def weights(self) -> Path:
         return self.path / "model.pt"
 
+    def holds(self, path: Path) -> bool:
+        """Whether this is a run's folder, and the path one of the files that make it so."""
+        own = self.job, self.result, self.failure, self.log, self.history, self.weights
+        return path in own and (self.job.exists() or self.result.exists())
+
     def write_history(self, rows: Sequence[Mapping[str, float]]) -> None:
         write_text(self.history, history_csv(rows))
 

@@ -3,9 +3,12 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Any, Self
+
+from pydantic import TypeAdapter, ValidationError
 
 FORMAT = 1
 METRICS = "acc", "macro_f1", "roc_auc"
@@ -62,11 +65,13 @@ class Job:
     def from_json(cls, text: str | bytes) -> Self:
         try:
             stored = json.loads(text)
-            version = stored["format"]
-            if version == FORMAT:
-                return cls(**{field.name: _typed(stored, field) for field in fields(cls)})
+            if (version := stored["format"]) == FORMAT:
+                return _schema(cls).validate_json(text, strict=True)
         except KeyError as error:
             raise UnreadableRecord(f"it has no {error} field") from error
+        except ValidationError as error:
+            where, problem = (error.errors()[0][key] for key in ("loc", "msg"))
+            raise UnreadableRecord(": ".join(map(str, [*where, problem]))) from error
         except (TypeError, ValueError) as error:
             raise UnreadableRecord(str(error)) from error
         raise LaterFormat(f"it has format {version!r}, not {FORMAT}; upgrade pgnn to read it")
@@ -82,6 +87,7 @@ class Record(Job):
         epochs: How many epochs were run.
         best_epoch: The epoch, counted from 1, whose weights were selected.
         finished_at: UTC time in ISO 8601.
+        weights_hash: That of `model.pt`. The first release wrote none.
     """
 
     metrics: dict[str, float]
@@ -91,6 +97,7 @@ class Record(Job):
     versions: dict[str, str]
     device: str
     finished_at: str
+    weights_hash: str | None = None
 
     def __post_init__(self) -> None:
         for name in {"val_acc", "test_acc", f"val_{self.metric}", f"test_{self.metric}"}:
@@ -116,9 +123,4 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _typed(stored: dict[str, Any], field: Any) -> Any:
-    value = stored[field.name]
-    kind = getattr(field.type, "__origin__", field.type)
-    if not isinstance(value, int | float if kind is float else kind):
-        raise TypeError(f"its {field.name} is not of type {kind.__name__}")
-    return value
+_schema: Callable[[type], Any] = cache(TypeAdapter)

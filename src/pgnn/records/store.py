@@ -102,23 +102,20 @@ def read_folders(folders: Iterable[RunFolder]) -> Runs:
 
 
 def _walk(root: Path) -> Iterator[Entry]:
+    """Links are followed, and each folder is read once."""
     unlisted: list[OSError] = []
-    for folder, subfolders, files in os.walk(root, onerror=unlisted.append):
-        if JOB_FILE in files or RESULT_FILE in files:
-            yield from _read(RunFolder(Path(folder)), files)
-            subfolders.clear()
-        else:
-            subfolders[:] = _worth_searching(Path(folder), subfolders)
+    seen = set()
+    for name, subfolders, files in os.walk(root, onerror=unlisted.append, followlinks=True):
+        folder = Path(name)
+        is_new, is_run = folder.resolve() not in seen, JOB_FILE in files or RESULT_FILE in files
+        seen.add(folder.resolve())
+        if is_new and is_run:
+            yield from _read(RunFolder(folder), files)
+        # W&B's copy must not bring back a run whose folder was deleted.
+        copies = "wandb" if "runs" in subfolders else None
+        below = [each for each in subfolders if each != copies and each[0] != "."]
+        subfolders[:] = sorted(below) if is_new and not is_run else []
     yield from (Damage(error.filename, _reason(error)) for error in unlisted)
-
-
-def _worth_searching(folder: Path, subfolders: list[str]) -> list[str]:
-    ignored = set()
-    if "runs" not in folder.parts[-2:]:  # Under runs/, these would name a model or a dataset.
-        ignored |= {"sweeps", "tuned"}
-    if "runs" in subfolders:  # W&B's copy must not bring back a run whose folder was deleted.
-        ignored.add("wandb")
-    return sorted(name for name in subfolders if name not in ignored and name[0] != ".")
 
 
 def _read(folder: RunFolder, files: list[str]) -> Iterator[Entry]:

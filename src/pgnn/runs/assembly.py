@@ -55,7 +55,10 @@ def build_sized(name: str, section: dict[str, Any], sizes: dict[str, int]) -> An
 
 
 def build_model(config: dict[str, Any], sizes: dict[str, int]) -> nn.Module:
-    model = build_sized("model", config["model"], sizes)
+    seed, model = torch.initial_seed(), build_sized("model", config["model"], sizes)
+    if torch.initial_seed() != seed:
+        note = "the model calls manual_seed itself, so the runs of all seeds will be identical"
+        warnings.warn(f"{note}; remove that call", Notice, 2)
     if not isinstance(model, nn.Module):
         raise InputError(f"model._target_ gave a {type(model).__name__}, not a torch.nn.Module")
     return feature_settings(config).attach(model, sizes["num_features"])

@@ -104,9 +104,8 @@ def identify(
     }
     names = settings.model, settings.dataset, settings.recipe, settings.metric
     config_id = digest(names, deciding, dataset.fingerprint, code_hash)
-    nodes = [hashlib.sha256(x.tobytes()).hexdigest() for x in (split.train, split.val, split.test)]
     return Job(
-        run_id=digest(config_id, given["seed"], nodes),
+        run_id=digest(config_id, given["seed"], _node_hashes(split)),
         config_id=config_id,
         model=settings.model,
         dataset=settings.dataset,
@@ -123,6 +122,14 @@ def identify(
         overrides=settings.overrides,
         command=command,
     )
+
+
+def split_hash(split: Split) -> str:
+    return digest(_node_hashes(split))
+
+
+def _node_hashes(split: Split) -> list[str]:
+    return [hashlib.sha256(x.tobytes()).hexdigest() for x in (split.train, split.val, split.test)]
 
 
 def _targets(node: Any) -> Iterator[str]:

@@ -16,9 +16,9 @@ from pgnn.datasets import Dataset
 from pgnn.errors import InputError, suggestion
 from pgnn.records.store import Finished
 from pgnn.runs.assembly import build_model, choose_accelerator
-from pgnn.runs.data import as_model_sees, load_dataset
+from pgnn.runs.data import as_model_sees, forget_datasets, load_dataset
 from pgnn.runs.identity import Code
-from pgnn.runs.saved import SavedModel
+from pgnn.runs.saved import SavedModel, file_hash
 from pgnn.training.inputs import predict
 from pgnn.training.runtime import runtime
 from pgnn.training.source import source_for
@@ -36,22 +36,42 @@ class Prediction:
 def best_configuration(runs: Sequence[Finished]) -> list[Finished]:
     """The runs of the configuration whose mean validation score is highest.
 
-    Runs of code that has since changed are passed over, unless there are no others.
+    Runs on an earlier version of the graph, or of code that has since changed, are passed over,
+    unless there are no others.
     """
-    problems = {
-        (r.record.dataset, r.record.data_hash, r.record.split, r.record.metric) for r in runs
-    }
-    if len(problems) > 1:
-        listed = "; ".join(f"{n} (data {h[:6]}, {s} split, {m})" for n, h, s, m in sorted(problems))
+    forget_datasets()
+    if len({run.record.dataset for run in runs}) == 1 < len(_problems(runs)):
+        current = {run.record.data_hash for run in _problems(runs).values() if _has_same_data(run)}
+        runs = [run for run in runs if run.record.data_hash in current] or runs
+    if len(problems := _problems(runs)) > 1:
+        names = {run.record.dataset for run in runs}
+        listed = "".join(
+            f"\n  {name}: {run.folder and run.folder.path}" for name, run in problems.items()
+        )
         raise InputError(
-            f"these runs solve different problems, so none is best: {listed}. Choose with "
-            "--dataset, or give the folder of one run"
+            "these runs solve different problems, so none is best. "
+            f"{'Choose with --dataset, or give' if len(names) > 1 else 'Give'} the folder of one "
+            f"run, such as{listed}"
         )
     groups = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.record.run_id):
         groups[run.record.config_id].append(run)
     ranked = sorted(groups.values(), key=validation_mean, reverse=True)
     return next((group for group in ranked if has_same_code(group[0])), ranked[0])
+
+
+def _problems(runs: Sequence[Finished]) -> dict[str, Finished]:
+    """The best run on each version of each graph, for each kind of split and metric."""
+    ranked = sorted(runs, key=lambda run: validation_mean([run]))
+    name = "{0.dataset} (data {0.data_hash:.6}, {0.split} split, {0.metric})"
+    return {name.format(run.record): run for run in ranked}
+
+
+def _has_same_data(run: Finished) -> bool:
+    try:
+        return _current_graph(saved_model(run), {}).fingerprint[:16] == run.record.data_hash
+    except InputError:
+        return False
 
 
 def has_same_code(run: Finished) -> bool:
@@ -70,8 +90,12 @@ def saved_model(run: Finished) -> SavedModel:
     """A run's weights. From here on, the user's modules that they need can be imported."""
     assert run.folder is not None
     saved = SavedModel.load(run.folder.weights)
-    if saved.config != run.record.config:
-        raise InputError(f"{run.folder.weights} is another run's; train again with force=true")
+    is_intact = run.record.weights_hash in (None, file_hash(run.folder.weights))
+    if not is_intact or saved.config != run.record.config:
+        raise InputError(
+            f"{run.folder.weights} is damaged, or is another run's; train it again with force=true"
+        )
+    saved = saved.moved(run.folder.path)
     allow_imports([*saved.import_paths, str(Path.cwd())])
     return saved
 

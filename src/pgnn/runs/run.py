@@ -57,6 +57,14 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
         scores = test_scores(training.logits, dataset.labels, split.test, training.metric)
 
     # Record. It is written last, so a run that has one is whole.
+    weights_hash = SavedModel(
+        config=job.config,
+        sizes=sizes_of(dataset),
+        weights={name: value.cpu() for name, value in model.state_dict().items()},
+        classes=list(dataset.classes),
+        encoding=dataset.saved_encoding,
+        import_paths=settings.import_paths,
+    ).save(folder.weights)
     record = Record(
         **vars(job),
         metrics=training.scores | scores,
@@ -66,15 +74,8 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
         versions=_versions(),
         device=_describe(training.logits.device),
         finished_at=_now(),
+        weights_hash=weights_hash,
     )
-    SavedModel(
-        config=job.config,
-        sizes=sizes_of(dataset),
-        weights={name: value.cpu() for name, value in model.state_dict().items()},
-        classes=list(dataset.classes),
-        encoding=dataset.saved_encoding,
-        import_paths=settings.import_paths,
-    ).save(folder.weights)
     folder.write_history(training.history)
     write_text(folder.result, record.to_json())
     log.result(record)

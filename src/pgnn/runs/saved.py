@@ -1,7 +1,10 @@
 """A saved model: the selected weights, and all that is needed to encode a graph for them again."""
 
+import glob
+import hashlib
 import io
-from dataclasses import dataclass, fields
+import os
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +12,7 @@ import torch
 from torch import Tensor
 
 from pgnn.atomic import atomic_file
+from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError
 
 FORMAT = 1
@@ -23,6 +27,7 @@ class SavedModel:
         sizes: The numbers of features, classes and nodes that the model was built for.
         encoding: The dataset's columns, categories and scaling.
         import_paths: Where the user's own modules were found.
+        folder: Where it was saved. The first release did not say.
     """
 
     config: dict[str, Any]
@@ -31,21 +36,44 @@ class SavedModel:
     classes: list[str]
     encoding: dict[str, Any]
     import_paths: list[str]
+    folder: str | None = None
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path) -> str:
+        """Returns the file's hash."""
         buffer = io.BytesIO()  # torch would turn a full disk into a RuntimeError.
-        torch.save({"format": FORMAT, **vars(self)}, buffer)
+        torch.save({"format": FORMAT, **vars(self), "folder": str(path.parent)}, buffer)
         with atomic_file(path) as file:
             file.write(buffer.getbuffer())
+        return file_hash(path)
+
+    def moved(self, folder: Path) -> Self:
+        """If the project was copied or moved with this run in it, name the files that came too."""
+        usual = Path(self.import_paths[0], "outputs", *folder.absolute().parts[-4:])
+        then, now = self.folder or usual, folder.absolute()
+
+        def beside(path: str) -> str:
+            there = os.path.normpath(now / os.path.relpath(path, then))
+            return there if Path(there).exists() or glob.glob(there) else path  # noqa: PTH207
+
+        dataset = self.config["dataset"]
+        if dataset["_target_"] == "pgnn.datasets.Files":
+            dataset = dataset | {key: beside(dataset[key]) for key in FILE_KEYS if dataset.get(key)}
+        paths = [*map(beside, self.import_paths), *self.import_paths]
+        return replace(self, config=self.config | {"dataset": dataset}, import_paths=paths)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             stored = torch.load(path, map_location="cpu", weights_only=True)
             if stored["format"] == FORMAT:
-                return cls(**{field.name: stored[field.name] for field in fields(cls)})
+                return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
         except Exception as error:
             raise InputError(
                 f"{path} is missing or damaged; train it again with force=true"
             ) from error
         raise InputError(f"{path} has format {stored['format']}; upgrade pgnn to read it")
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

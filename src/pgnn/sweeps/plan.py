@@ -4,6 +4,7 @@ import json
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,9 +18,10 @@ from pgnn.records.record import LaterFormat, Record, UnreadableRecord
 from pgnn.records.store import scan
 from pgnn.runs.assembly import rehearse, require_device
 from pgnn.runs.data import forget_datasets, load_data
-from pgnn.runs.identity import Code, identify
+from pgnn.runs.identity import Code, identify, split_hash
 from pgnn.runs.loggers import build_logger
 from pgnn.runs.planned import PlannedRun, time_stamp
+from pgnn.runs.saved import SavedModel
 from pgnn.sweeps.memory import estimate_bytes
 
 
@@ -27,7 +29,8 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
     """The distinct runs. Nothing is written unless all of them pass their checks."""
     runs: dict[str, PlannedRun] = {}
     code_hashes: dict[str, str] = {}
-    checked, stored = set(), cache(_stored_code_hashes)
+    memory: dict[str, int] = {}
+    stored = cache(_stored_code_hashes)
     say = cache(lambda note: note and print(note, file=sys.stderr))  # Each note once.
     forget_datasets()
     for settings in sorted(jobs, key=lambda settings: json.dumps(settings.config["dataset"])):
@@ -37,19 +40,23 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
             beside = stored(settings.output_dir / "runs" / settings.model / settings.dataset)
             code_hashes[key] = _code_hash(settings, dataset, split, beside)
         job = identify(settings, dataset, split, code_hashes[key], command)
-        if settings.tuned_on not in (None, f"{job.split} {job.split_index}"):
+        split_names = None, f"{job.split} {job.split_index}", split_hash(split)
+        if not {settings.tuned_on, settings.tuned_on_hash} <= {*split_names}:
             say(
                 f"warning: the recipe of {job.model} on {job.dataset} was tuned on split "
-                f"{settings.tuned_on}, whose validation or spare nodes may be test nodes in others"
+                f"{settings.tuned_on}, whose validation or spare nodes may be test nodes here"
             )
         folder, config = RunFolder.of(job, settings.output_dir), settings.config
-        again = not _is_readable(folder) or config["force"] or config["trainer"].get("fast_dev_run")
-        stale = time_stamp(folder.result) if again else None
-        run = runs[job.run_id] = PlannedRun(settings, job, stale, estimate_bytes(settings, dataset))
-        if not run.finished and job.config_id not in checked:
-            checked.add(job.config_id)
-            for note in _check(run, dataset, split, runs_here):
+        forced = config["force"] or config["trainer"].get("fast_dev_run")
+        stale = time_stamp(folder.result) if not _is_usable(folder, dataset) or forced else None
+        run = PlannedRun(settings, job, stale, memory=0)
+        if not run.finished and job.config_id not in memory:
+            memory[job.config_id] = estimate_bytes(settings, dataset)
+            for note in _check(
+                replace(run, memory=memory[job.config_id]), dataset, split, runs_here
+            ):
                 say(f"warning: {note}")
+        runs[job.run_id] = replace(run, memory=memory.get(job.config_id, 0))
     for run in runs.values():
         if not run.finished:
             write_text(run.folder.job, run.job.to_json())
@@ -74,7 +81,7 @@ def _code_hash(settings: Settings, dataset: Dataset, split: Split, stored: dict[
     return code.hash
 
 
-def _is_readable(folder: RunFolder) -> bool:
+def _is_usable(folder: RunFolder, dataset: Dataset) -> bool:
     try:
         Record.from_json(folder.result.read_bytes())
     except FileNotFoundError:
@@ -84,6 +91,12 @@ def _is_readable(folder: RunFolder) -> bool:
     except UnreadableRecord as error:
         print(f"{folder.result} cannot be read ({error}), so it is run again", file=sys.stderr)
         return False
+    # Other units or other names in the user's files may still give the same graph.
+    with suppress(InputError):
+        saved = SavedModel.load(folder.weights).encoding if dataset.notes else {}
+        if any(saved.get(key, value) != value for key, value in dataset.encoding.items()):
+            print(f"{folder.path} read other columns or units, so it is run again", file=sys.stderr)
+            return False
     return True
 
 

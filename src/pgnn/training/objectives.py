@@ -94,9 +94,9 @@ class Consistency(Objective):
         balance: The target is divided by this power of its mean over the nodes, so that no class
             can take over.
         balance_above: Only classes with more than this multiple of an even share are held back.
-        confidence: A node counts only if its target's highest probability is more than this share
-            of the way from chance to certainty. The others count as 0 in the mean: if they were left
-            out, the first few sure nodes, all of one class, would drag every node after them.
+        confidence: A node is pulled only if its target's highest probability is more than this
+            share of the way from chance to certainty. The others count as 0 in the mean. If they
+            were left out, the first few sure nodes, all of one class, would decide the loss.
     """
 
     views: Count

@@ -27,7 +27,7 @@ from pgnn.errors import InputError
 from pgnn.records.record import digest
 from pgnn.runs.assembly import rehearse, require_device
 from pgnn.runs.data import forget_datasets, load_data
-from pgnn.runs.identity import Code, identify
+from pgnn.runs.identity import Code, identify, split_hash
 from pgnn.signals import follow_parent, raise_if_interrupted
 from pgnn.tuning import pruning
 from pgnn.tuning.scoring import Score, score_seed, spare_nodes
@@ -68,7 +68,7 @@ class Search:
         for values in [{}, *({key: x} for key, each in space.items() for x in extremes(each))]:
             rehearse(self._settings(values), dataset, split)
 
-        self._split, code = f"{split.kind} {split.index}", Code(start.config)
+        self._split, code = split, Code(start.config)
         self.recipe = start.output_dir / "tuned" / start.model
         self.recipe /= file_name(start.dataset, start.objective)
         rest = split.index, repr(space), budget.seeds, *["spare"] * (budget.score == "spare")
@@ -214,7 +214,8 @@ class Search:
             "finalists": len(ranked) if finalists else 0,
             "seeds": list(seeds),
             "minutes": round(sum(each.get("seconds", 0) for each in timed) / 60, 1),
-            "split": self._split,
+            "split": f"{self._split.kind} {self._split.index}",
+            "split_hash": split_hash(self._split),
             "keys": list(self._space),
             "importance": _importance(study),
             "at_cap": best.user_attrs.get("at_cap", False),

@@ -1,0 +1,106 @@
+"""Everyday accidents to a finished project. Each gives the right answer, or names the cause."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from pgnn.cli import main
+from tests.commands.shell import ROOT, finish_times
+
+FILES = "dataset=files", "dataset.nodes=papers.csv", "dataset.edges=cites.csv"
+RUN = "run", "-m", *FILES, "dataset.label=topic", "trainer.max_epochs=20", "logger=none"
+SWEEP = *RUN, "model=gcn,mlp", "seed=0,1"
+PREDICT = "predict", "outputs", "--out", "p.csv"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original")
+    shutil.copytree(ROOT / "docs/examples/graph", folder, dirs_exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        assert main(SWEEP) == main(PREDICT) == 0
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def a_copy(original, in_a_scratch_folder):
+    shutil.copytree(original, ".", dirs_exist_ok=True)
+
+
+def edit(name, change):
+    change(pd.read_csv(name, dtype={"id": str})).to_csv(name, index=False)
+
+
+def file_of(model, name, seed=0):
+    return next(Path("outputs/runs", model).glob(f"*/seed{seed}-*/{name}"))
+
+
+def test_a_copied_project_resumes_and_predicts_on_its_own_files(pgnn):
+    assert "Nothing was missing" in pgnn(*SWEEP).stderr
+    edit("papers.csv", lambda papers: pd.concat([papers, papers[:1].assign(id="new")]))
+    assert "Wrote 151 nodes" in pgnn(*PREDICT).stdout
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda t: t.assign(authors=1024 * t.authors), lambda t: t.rename(columns={"authors": "by"})],
+    ids=["units", "name"],
+)
+def test_a_run_whose_encoding_no_longer_fits_is_run_again(pgnn, original, change):
+    edit("papers.csv", change)
+    assert "other columns or units" in pgnn(*SWEEP).stderr
+    pgnn(*PREDICT)
+    assert Path("p.csv").read_text() == (original / "p.csv").read_text()
+
+
+def test_after_the_graph_changes_predict_takes_the_runs_that_match_it(pgnn):
+    edit("cites.csv", lambda cites: cites[5:])
+    pgnn(*RUN, "model=mlp")
+    done = pgnn(*PREDICT)
+    assert "from mlp, seed 0" in done.stdout and not done.stderr
+
+
+def test_weights_that_are_new_since_training_are_left_out(pgnn, original):
+    edit("cites.csv", lambda cites: cites.assign(weight=1 + 499 * (cites.index % 3 == 0)))
+    pgnn(*PREDICT)
+    assert Path("p.csv").read_text() == (original / "p.csv").read_text()
+
+
+@pytest.mark.parametrize("instead", [None, ("mlp", "model.pt"), ("gcn", "model.pt", 1)])
+def test_predict_refuses_weights_that_are_missing_or_another_runs(pgnn, instead):
+    (weights := file_of("gcn", "model.pt")).unlink()
+    if instead:
+        shutil.copy(file_of(*instead), weights)
+    assert str(weights) in pgnn(*PREDICT, status=2).stderr
+
+
+def test_a_record_of_a_later_format_is_left_untouched(pgnn):
+    record, before = file_of("gcn", "result.json"), finish_times()
+    record.write_text(text := json.dumps(json.loads(record.read_text()) | {"format": 2}))
+    assert "upgrade pgnn" in pgnn(*SWEEP, "force=true", status=2).stderr
+    assert record.read_text() == text and finish_times().items() < before.items()
+
+
+@pytest.mark.parametrize("command", ["predict", "report"])
+def test_no_output_replaces_a_runs_file_or_its_input(pgnn, command):
+    Path("link.csv").symlink_to("cites.csv")
+    for out in (file_of("mlp", "result.json"), Path("papers.csv"), Path("link.csv")):
+        before = out.read_bytes()
+        assert "name a new file" in pgnn(command, "outputs", "--out", out, status=2).stderr
+        assert out.read_bytes() == before
+
+
+def test_a_closed_pipe_ends_a_command_silently():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "pgnn", "table", "--per-run"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
