@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -37,6 +38,10 @@ def pgnn(capsys):
         return done
 
     return call
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each run ends with a collection, which need not walk through the libraries.
 
 
 def pytest_runtest_setup(item):

@@ -3,4 +3,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 ./multirun.sh setup dev
-exec "${PGNN_VENV:-.venv}/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"
+python=${PGNN_VENV:-.venv}/bin/python
+"$python" -m compileall -q src  # Once, and not in each process that the tests start.
+exec "$python" -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"

@@ -1,6 +1,7 @@
 """Ways to run the real commands, and to read what they leave."""
 
 import atexit
+import gc
 import json
 import multiprocessing
 import os
@@ -65,6 +66,7 @@ class Forked:
 
 
 def _command(arguments, env, cwd, folder):
+    gc.freeze()
     os.setsid()
     os.chdir(cwd)
     os.environ.clear()

@@ -17,6 +17,7 @@ from tests.commands.shell import (
     outcomes,
     records,
     start,
+    start_afresh,
     wait_until,
 )
 
@@ -57,7 +58,7 @@ def test_a_signal_loses_nothing_and_leaves_no_worker(pgnn, undisturbed, number, 
 
 
 def test_a_full_disk_loses_nothing(pgnn, undisturbed):
-    done = finish(start(*SWEEP, TRAP="fill@2"))
+    done = finish(start_afresh("-m", "pgnn", *SWEEP, TRAP="fill@2"))  # Its output is no file.
     assert done.returncode == 1 and "File too large" in done.stderr
     assert "Traceback" not in done.stderr
     assert len(records()) == 2 and not scan("outputs").damaged

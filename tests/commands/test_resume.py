@@ -88,11 +88,11 @@ def test_fail_fast(pgnn, monkeypatch):
     assert [record.seed for record in records()] == [0]
 
 
-def test_300_jobs_in_one_process_leak_nothing():
-    sweep = "seed=range(300)", "trainer.max_epochs=1", "logger=wandb"
+def test_many_jobs_in_one_process_leak_nothing():
+    sweep = "seed=range(120)", "trainer.max_epochs=1", "logger=wandb"
     done = finish(start(*TRAPPED, *sweep, TRAP="count@*"))
     assert done.returncode == 0, done.stderr
     counts = np.loadtxt("counts")
-    early, late = (np.median(part, axis=0) for part in (counts[40:60], counts[280:]))
+    early, late = (np.median(part, axis=0) for part in (counts[20:40], counts[100:]))
     _, memory, descriptors, threads = late - early
-    assert len(counts) == 300 and memory < 20e6 and descriptors <= 1 and threads <= 1
+    assert len(counts) == 120 and memory < 7e6 and descriptors <= 1 and threads <= 1

@@ -13,6 +13,7 @@ from pgnn.cli.guard import require_replaceable
 from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError
 from pgnn.records.store import Finished, Runs, scan
+from pgnn.startup import slow_imports
 
 if TYPE_CHECKING:
     from pgnn.runs.predict import Prediction
@@ -26,20 +27,16 @@ def main(argv: Sequence[str]) -> int:
     runs = _chosen(found, args.folder, args.model, args.dataset)
     require_replaceable(args.out, found, (changes.get(key) for key in FILE_KEYS))
 
-    from pgnn.runs.predict import (
-        best_configuration,
-        has_same_code,
-        predict_with,
-        validation_mean,
-    )
+    with slow_imports():
+        from pgnn.runs import predict
 
-    chosen = best_configuration(runs)
-    prediction, record = predict_with(chosen, changes), chosen[0].record
+    chosen = predict.best_configuration(runs)
+    prediction, record = predict.predict_with(chosen, changes), chosen[0].record
     write_text(args.out, _to_csv(prediction))
     if prediction.dataset.fingerprint[:16] != record.data_hash:
         print("This is not the graph that was trained on.", file=sys.stderr)
         print(*prediction.dataset.notes, sep="\n", file=sys.stderr)
-    if not has_same_code(chosen[0]):
+    if not predict.has_same_code(chosen[0]):
         print(
             "warning: the model's code, or pgnn's, has changed since training, so these "
             "predictions may not be the ones that were scored",
@@ -48,7 +45,7 @@ def main(argv: Sequence[str]) -> int:
     used = f"seed {record.seed}" if len(chosen) == 1 else f"the mean of {len(chosen)} runs"
     print(
         f"Wrote {prediction.dataset.num_nodes:,} nodes to {args.out}, from {record.model}, {used} "
-        f"(val_{record.metric} {100 * validation_mean(chosen):.1f})."
+        f"(val_{record.metric} {100 * predict.validation_mean(chosen):.1f})."
     )
     return 0
 

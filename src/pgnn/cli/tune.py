@@ -11,6 +11,7 @@ from typing import Any
 from pgnn.config.composer import Composer
 from pgnn.errors import InputError
 from pgnn.signals import interruptible
+from pgnn.startup import slow_imports
 from pgnn.sweeps.progress import progress_line
 
 OPTIONS = "trials", "seeds", "workers", "minutes", "score", "finalists", "space"
@@ -46,8 +47,9 @@ def main(argv: Sequence[str]) -> int:
     start, file = composer.compose(list(fixed.values())), options.pop("space", None)
 
     with interruptible():
-        from pgnn.tuning.search import Budget, Search  # These import Optuna and torch.
-        from pgnn.tuning.space import find_space
+        with slow_imports():
+            from pgnn.tuning.search import Budget, Search
+            from pgnn.tuning.space import find_space
 
         space = find_space(composer, start, file and Path(str(file)), fixed)
         search = Search(composer, start, space, budget := Budget(**options))

@@ -1,6 +1,5 @@
 """A whole sweep: compose, plan, and launch what is missing."""
 
-import gc
 from collections.abc import Sequence
 
 from pgnn.config.build import allow_imports
@@ -8,6 +7,7 @@ from pgnn.config.composer import Composer
 from pgnn.errors import InputError
 from pgnn.runs.planned import PlannedRun
 from pgnn.signals import interruptible
+from pgnn.startup import slow_imports
 from pgnn.sweeps.launch import Launcher
 from pgnn.sweeps.progress import watching
 
@@ -23,13 +23,11 @@ def sweep(
     allow_imports(jobs[0].import_paths)
     launcher = Launcher(composer.for_hydra(arguments), jobs[0].output_dir)
     with interruptible():
-        from pgnn.sweeps.plan import plan  # It imports torch, which a bad config never waits for.
+        with slow_imports():  # A bad config never waits for these.
+            from pgnn.sweeps.plan import plan
 
         runs = plan(jobs, command, launcher.runs_here)
         if missing := [run for run in runs if not run.finished]:
-            try:
-                with watching(runs):
-                    launcher.run(missing, "multirun" if multirun or len(jobs) > 1 else "run")
-            finally:
-                gc.unfreeze()  # The jobs may have run in this process.
+            with watching(runs):
+                launcher.run(missing, "multirun" if multirun or len(jobs) > 1 else "run")
     return runs, bool(missing)

@@ -1,6 +1,5 @@
 """What a Hydra launcher sends to the process that does a job."""
 
-import gc
 import json
 from dataclasses import dataclass
 from functools import lru_cache, partialmethod
@@ -13,6 +12,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from pgnn.runs.planned import PlannedRun
 from pgnn.signals import follow_parent, raise_if_interrupted
+from pgnn.startup import slow_imports
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class Worker:
 
     def run(self, overrides: list[str]) -> dict[str, float] | OSError | None:
         """Returns the run's scores, or the error that ends the sweep."""
-        from pgnn.runs.run import attempt  # It imports torch.
+        with slow_imports():
+            from pgnn.runs.run import attempt
 
-        _freeze_once(self.plan)
         raise_if_interrupted()
         if not self.plan.exists():
             return None
@@ -64,12 +64,6 @@ class Worker:
 def _read_plan(path: Path) -> dict[tuple[str, ...], PlannedRun]:
     runs = map(PlannedRun.from_dict, json.loads(path.read_bytes()))
     return {tuple(run.settings.overrides): run for run in runs}
-
-
-@lru_cache(maxsize=1)
-def _freeze_once(plan: Path) -> None:
-    """After each run, the collector need not walk through the libraries."""
-    gc.freeze()
 
 
 class HydraCallbacks:
