@@ -72,9 +72,12 @@ def test_a_sweep_returns_its_own_runs_and_resumes(tmp_path, monkeypatch):
 
 CELL = """
 import torch
-GAIN = 1
+class Options:
+    pass
+options, table = Options(), torch.ones(2000)
+options.gain, table[500] = 1, 1
 def scaled(x):
-    return GAIN * x
+    return options.gain * table[500] * x
 class Net(torch.nn.Linear):
     def __init__(self, in_channels, out_channels):
         super().__init__(in_channels, out_channels)
@@ -95,5 +98,5 @@ def test_a_model_from_a_notebook_cell_is_retrained_only_when_its_code_changes(
         return pgnn.sweep(["model=net", *QUICK], config_dir="conf").run_id.item()
 
     assert run_id(CELL) == run_id(f"\n\nunrelated = 3{CELL}")
-    edits = ("GAIN = 1", "GAIN = 2"), ("GAIN * x", "GAIN + x"), ("", "")
-    assert len({run_id(CELL.replace(*edit)) for edit in edits}) == 3
+    edits = ("= 1, 1", "= 2, 1"), ("= 1, 1", "= 1, 2"), ("] * x", "] + x"), ("", "")
+    assert len({run_id(CELL.replace(*edit)) for edit in edits}) == 4

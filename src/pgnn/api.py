@@ -63,7 +63,7 @@ def train(
     model: str | nn.Module = "pgnn",
     *,
     seed: int = 0,
-    overrides: Sequence[str] = (),
+    overrides: str | Sequence[str] = (),
     config_dir: str | Path | None = None,
 ) -> Result:
     """Train one model, select its weights on validation, and score the test nodes once.
@@ -81,6 +81,7 @@ def train(
     Raises:
         InputError: If the graph or a setting is bad.
     """
+    overrides = shlex.split(overrides) if isinstance(overrides, str) else overrides
     is_ready = isinstance(model, nn.Module)
     if is_ready and any(each.lstrip("+~").startswith("model") for each in overrides):
         raise InputError("the module is built already, so overrides cannot set model.*")

@@ -70,6 +70,26 @@ def test_a_shipped_experiment_is_the_same_with_and_without_the_plus(jobs, name):
     assert jobs(f"+experiment={name}", *one) == plain
 
 
+def test_whatever_file_changes_a_recipe_is_an_edit_and_a_missing_package_line_is_named(pgnn):
+    write("my/debug/d.yaml", "# @package _global_\noptimizer: {lr: 0.3}")
+    write("my/optimizer/sgd.yaml", "_target_: torch.optim.SGD")
+    write("my/experiment/bare.yaml", "optimizer: {lr: 0.3}")
+    composer = Composer("my")
+    for argument, edits in [
+        ("+debug=d", ["optimizer.lr"]),
+        ("+optimizer=sgd", ["optimizer"]),
+        ("+scheduler=cosine", ["scheduler"]),
+        ("callbacks=null", []),
+    ]:
+        assert composer.compose(["model=gcn", argument]).edits == edits
+    assert "@package _global_" in pgnn("run", "-cd", "my", "+experiment=bare", status=2).stderr
+
+
+def test_the_jobs_of_a_sweep_share_one_time_stamp():
+    jobs = Composer().sweep(["model=gcn,mlp", "hydra.sweep.dir=${now:%f}"])
+    assert len({job.output_dir for job in jobs}) == 1
+
+
 def test_an_experiment_can_choose_the_launcher():
     write(
         "my/experiment/e.yaml", "# @package _global_\ndefaults: [override /hydra/launcher: joblib]"

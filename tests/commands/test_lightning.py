@@ -90,8 +90,16 @@ def test_fast_dev_run_does_one_epoch_every_time(pgnn):
     assert [record.epochs for record in records()] == [1]
 
 
-def test_selection_chooses_among_the_epochs_that_were_validated(pgnn):
-    pgnn(*GCN, "+trainer.check_val_every_n_epoch=2", "selection.keep=loss")
+def test_averaged_weights_are_selected_as_they_were_validated_or_refused(pgnn):
+    average = "+callbacks.a._target_=pytorch_lightning.callbacks.EMAWeightAveraging"
+    pgnn(*GCN, average, "+callbacks.a.decay=0.9", "selection.keep=loss")
+    assert records()[0].metrics["val_loss"] == pytest.approx(history().val_loss.min(), rel=1e-5)
+    assert "selection.keep=last" in pgnn(*LIT, average, status=2).stderr
+
+
+@pytest.mark.parametrize("run", [(*GCN, "scheduler=plateau"), LIT], ids=["gcn", "lit"])
+def test_selection_chooses_among_the_epochs_that_were_validated(pgnn, run):
+    pgnn(*run, "+trainer.check_val_every_n_epoch=2", "selection.keep=loss")
     assert history().val_loss.notna().tolist() == [False, True, False, True, False]
     assert records()[0].best_epoch == 4
 
@@ -127,6 +135,7 @@ def test_settings_that_a_lightning_module_would_ignore_are_not_ignored_silently(
     for setting in ("objective=consistency", "augment.drop_edge=0.5", "scheduler=cosine"):
         assert "would have no effect" in pgnn(*LIT, setting, status=2).stderr
     assert "own configure_optimizers" in pgnn(*LIT, "optimizer.lr=1").stderr
+    assert "called: on_train_epoch_end" in pgnn(*LIT, "model._target_=own_parts.Hooked").stderr
 
 
 @pytest.mark.parametrize("model", ["gcn", "lit"])

@@ -41,6 +41,11 @@ class Boastful(GraphModel):
         return product(graph.normalised, self.layer(x))
 
 
+class Noisy(GCN):
+    def logits(self, x, graph):
+        return super().logits(x + torch.randn_like(x) if self.training else x, graph)
+
+
 class Dense(Boastful):
     reach = None
 
@@ -68,7 +73,7 @@ def trained_on(monkeypatch):
     seen, run = set(), Inputs.run
 
     def spy(self, model):
-        seen.update([(type(self.x).__name__, self.x.shape[0])] * model.training)
+        seen.update([(type(self.x).__name__, self.x.shape[0])] * torch.is_grad_enabled())
         return run(self, model)
 
     monkeypatch.setattr(Inputs, "run", spy)
@@ -94,6 +99,7 @@ def test_a_copy_of_our_gcn_takes_the_same_path_to_the_same_bits(pgnn, run, train
         ("Farther", "SparseMatrix", True),
         ("Boastful", "Tensor", True),
         ("Dense", "Tensor", True),
+        ("Noisy", "Tensor", True),
     ],
 )
 def test_a_model_gets_as_much_of_the_fast_path_as_is_right(run, trained_on, name, kind, whole):
@@ -110,6 +116,27 @@ def test_a_stock_loss_is_an_objective(pgnn, run, target):
     pgnn("run", "model=gcn", *QUICK, "output_dir=usual")
     run("objective", f"_target_: {target}\nreduction: sum")
     assert history().train_loss[0] == pytest.approx(history("usual").train_loss[0] * 133, rel=1e-4)
+
+
+def test_a_stock_loss_takes_class_weights_and_nll_gets_log_probabilities(run):
+    for name in ("CrossEntropyLoss", "NLLLoss"):
+        text = f"_target_: torch.nn.{name}\nweight: [1, 1, 1, 1, 1, 0, 5]"
+        run("objective", text, f"output_dir={name}")
+    pd.testing.assert_frame_equal(history("CrossEntropyLoss"), history("NLLLoss"), rtol=1e-4)
+
+
+def test_subclasses_of_the_built_in_objectives(run):
+    run("objective", "_target_: own_parts.Doubled", "output_dir=doubled")
+    assert history("doubled").train_loss[0] == pytest.approx(2 * np.log(7), abs=0.05)
+    settings = "views: 2\nweight: 1\ntemperature: 1\nwarmup_epochs: 0\nshift: 9"
+    run("objective", f"_target_: own_parts.Shifted\n{settings}")
+    assert history().train_loss[0] == pytest.approx(9 + np.log(7), abs=0.05)
+
+
+def test_a_binary_metric_gets_the_probability_of_the_second_class(run):
+    run("metric", "_target_: torchmetrics.classification.BinaryAUROC", "dataset.num_classes=2")
+    scores = records()[0].metrics
+    assert scores["test_mine"] == pytest.approx(scores["test_roc_auc"], abs=1e-3)
 
 
 def test_an_objective_sees_the_hidden_state_and_the_edges_in_the_datasets_order(run):

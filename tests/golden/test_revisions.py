@@ -60,7 +60,7 @@ def test_every_built_in_part_has_a_case():
         for name in package.__all__
         if hasattr(getattr(package, name), "revision")
     }
-    others = {"models.GraphModel", "training.Objective", "datasets.GeomGCNSplit"}
+    others = {"models.GraphModel", "models.PGNNConv", "training.Objective", "datasets.GeomGCNSplit"}
     assert parts - set(CASES.values()) == {f"pgnn.{name}" for name in others}
 
 
@@ -81,6 +81,17 @@ def test_a_new_revision_makes_new_runs_of_what_uses_it_and_of_nothing_else(
     before = Code(config).hash
     monkeypatch.setattr(part, "revision", part.revision + 1)
     assert Code(config).matches(before) != changes
+
+
+def test_it_also_makes_new_runs_of_a_users_model_that_names_the_part(tmp_path, monkeypatch):
+    (tmp_path / "heir.py").write_text("from pgnn import models\nclass Heir(models.GCN): pass")
+    monkeypatch.syspath_prepend(tmp_path)
+    config = COMPOSER.compose(["model=gcn", "model._target_=heir.Heir"]).config
+    before = Code(config).hash
+    monkeypatch.setattr(models.GAT, "revision", 9)
+    assert Code(config).hash == before
+    monkeypatch.setattr(models.GCN, "revision", 9)
+    assert not Code(config).matches(before)
 
 
 @pytest.mark.real_data

@@ -74,10 +74,16 @@ def test_threshold_balance_and_teacher(classes, confidence, balance, above, deca
     dataset = datasets.load(datasets.Synthetic(90, None, 20, classes), "none")
     inputs = InputSource(dataset, torch.device("cpu"), fast=False).whole()
     train = Batch(torch.arange(10), torch.tensor(dataset.labels[:10]), inputs)
+    options = {
+        "confidence": confidence,
+        "balance": balance,
+        "balance_above": above,
+        "teacher_decay": decay,
+    }
     torch.manual_seed(0)
     model, objective = (
         GCN(20, classes),
-        Consistency(2, 0.7, 0.4, 0, confidence, balance, above, decay),
+        Consistency(2, 0.7, 0.4, 0, **options),
     )
     objective.loss(shake(model, 0.3), lambda: inputs, train, epoch=1)
     teacher = copy.deepcopy(model).eval()

@@ -38,6 +38,8 @@ def test_fit_checkpoint_and_test(data, tmp_path):
     hits = module.eval()(data.x, data.edge_index).argmax(1) == data.y
     assert scores["test_acc"] == pytest.approx(hits[data.test_mask].float().mean().item())
     assert scores["test_acc"] > 0.6
+    (logits,) = trainer.predict(module, datamodule=served)
+    torch.testing.assert_close(logits, module.eval()(data.x, data.edge_index))
 
 
 def test_pygs_own_loader_trains_it_the_same(data, tmp_path):

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from omegaconf import OmegaConf
 
-from pgnn.config.composer import EXTRA_GROUPS, MAIN_GROUPS, Composer
+from pgnn.config.composer import Composer
+from pgnn.config.groups import MAIN_GROUPS, OPTIONAL_GROUPS
 from pgnn.config.search_path import ask_hydra
 from pgnn.errors import InputError
 from pgnn.runs.planned import PlannedRun
@@ -29,7 +30,7 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_intermixed_args(argv)
     composer = Composer(args.config_dir, args.config_name.removesuffix(".yaml"))
     if args.help:
-        groups = *MAIN_GROUPS, *EXTRA_GROUPS, "metric", "experiment"
+        groups = *MAIN_GROUPS, *OPTIONAL_GROUPS[1:], "experiment"
         lines = (f"  {group}: {', '.join(composer.options(group))}" for group in groups)
         parser.epilog = "\n".join(["config groups:", *lines, "", EXAMPLES])
         parser.print_help()

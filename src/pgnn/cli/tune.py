@@ -53,6 +53,8 @@ def main(argv: Sequence[str]) -> int:
 
         space = find_space(composer, start, file and Path(str(file)), fixed)
         search = Search(composer, start, space, budget := Budget(**options))
+        for note in search.notices:
+            print(f"warning: {note}", file=sys.stderr)
         summary = _run_with_progress(search, budget.trials)
     if shares := summary["importance"]:
         print("What mattered:", ", ".join(f"{key} {share:.0%}" for key, share in shares.items()))

@@ -4,6 +4,7 @@ import inspect
 import logging
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from hydra.errors import HydraException
@@ -11,6 +12,9 @@ from hydra.utils import get_object, instantiate
 
 from pgnn.bounds import OutOfBounds
 from pgnn.errors import InputError, suggestion
+
+FUNCTIONS = "objective", "metric", "transform"
+"""In other sections, `_partial_` is allowed and means nothing: pgnn supplies what is lacking."""
 
 COMPLAINTS = HydraException, TypeError, ValueError, AssertionError
 
@@ -51,7 +55,8 @@ def build(section: str, settings: Any, fixed: type | None = None, /, **extra: An
         if fixed:
             return fixed(**settings)
         made = instantiate(settings, _partial_=True, _convert_="all")
-        return made if settings.get("_partial_") and not extra else made(**extra)
+        is_called = section not in FUNCTIONS or not settings.get("_partial_")
+        return made(**extra) if is_called else partial(made, **extra)
     except OutOfBounds as error:
         raise InputError(f"{section}.{error}") from error
     except InputError:

@@ -1,13 +1,12 @@
 """The shape of a config, checked before torch is imported. A class checks its own arguments."""
 
 import math
-from difflib import get_close_matches
 from typing import Any, Literal
 
 from pydantic import StrictBool
 
 from pgnn.bounds import Count, NotNegative, Positive, Seed, Whole, require
-from pgnn.errors import InputError
+from pgnn.errors import InputError, suggestion
 from pgnn.records.record import flatten
 
 BOUNDS: dict[str, Any] = {
@@ -19,12 +18,30 @@ BOUNDS: dict[str, Any] = {
     "trainer.accelerator": Literal["auto", "cpu", "cuda", "gpu"],
     "trainer.max_epochs": Count | Literal[-1],
     "trainer.min_epochs": Whole,
+    "trainer._target_": Literal["pytorch_lightning.Trainer", "pytorch_lightning.trainer.Trainer"],
+    "scheduler.T_max": Count,
     "optimizer.lr": Positive,
     "optimizer.weight_decay": NotNegative,
 }
 BUILT = "model", "dataset", "split", "objective", "optimizer", "logger"
 BUILT_IF_GIVEN = "scheduler", "transform", "metric"
+REQUIRED = [
+    *("seed", "threads", "fast", "force", "fail_fast", "data_dir"),
+    *("selection", "trainer.accelerator"),
+]
 KNOWN = [*BOUNDS, *BUILT, *BUILT_IF_GIVEN, "recipe", "output_dir", "data_dir", "data"]
+
+
+def check_keys(flat: dict[str, Any], also_in: dict[str, Any]) -> None:
+    """Before interpolation: none of ours is gone, and any other key is there to be interpolated."""
+    tops, text = {key.partition(".")[0] for key in flat}, str([flat.values(), also_in.values()])
+    if missing := [key for key in REQUIRED if key not in flat and key not in tops]:
+        raise InputError(f"the setting {missing[0]} is needed, and cannot be deleted")
+    if "experiment" in tops:
+        raise InputError("an experiment's file must begin with the line `# @package _global_`")
+    if unused := sorted(key for key in tops - {*KNOWN} if f"${{{key}" not in text):
+        hint = suggestion(unused[0], KNOWN) or ", and nothing interpolates it"
+        raise InputError(f"there is no setting {unused[0]}{hint}")
 
 
 def check_config(config: dict[str, Any]) -> None:
@@ -35,9 +52,6 @@ def check_config(config: dict[str, Any]) -> None:
             raise InputError(
                 f"{section} needs a _target_: the class to build, as module.Class{hint}"
             )
-    for key in config.keys() - KNOWN:  # Others may be there to be interpolated.
-        for meant in get_close_matches(str(key), KNOWN, 1, cutoff=0.8):
-            raise InputError(f"there is no setting {key}; did you mean {meant}?")
     flat, bounds = flatten(config), dict(BOUNDS)
     for name, group in config["optimizer"]["groups"].items():
         prefix = f"optimizer.groups.{name}"
@@ -47,7 +61,7 @@ def check_config(config: dict[str, Any]) -> None:
             )
         bounds |= {f"{prefix}.lr": NotNegative, f"{prefix}.weight_decay": NotNegative}
     for key, value in flat.items():
-        if key in bounds:
-            require(key, value, bounds[key])
+        if key in bounds or key.endswith("._target_"):
+            require(key, value, bounds.get(key, str))
         if isinstance(value, float) and not math.isfinite(value):
             raise InputError(f"{key} is {value}, which a record cannot hold; use a finite number")

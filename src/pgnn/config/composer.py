@@ -1,23 +1,20 @@
 """From a command line to the settings of each of its jobs, before any of them runs.
 
 `@hydra.main` checks a sweep's keys against the default model, composes each job anew as it starts,
-and cannot choose a recipe by the model and the dataset. So Hydra composes the config groups here,
-once for all the jobs that share them, and each job's own values are then put in.
+and cannot choose a recipe by the model and the dataset. So Hydra composes the config groups, once
+for all the jobs that share them, and each job's own values are then put in here.
 """
 
 import re
-import shlex
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import yaml
-from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
@@ -26,12 +23,12 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from pgnn.config.checks import check_config
+from pgnn.config.checks import check_config, check_keys
+from pgnn.config.groups import MAIN_GROUPS, Groups
 from pgnn.config.overrides import apply_values, expand
-from pgnn.config.recipes import SECTIONS, find_recipe
-from pgnn.config.search_path import CONF, config_loader
+from pgnn.config.recipes import SECTIONS, Recipe, find_recipe
+from pgnn.config.search_path import CONF
 from pgnn.config.settings import (
-    RUN_DIR,
     Settings,
     absolute,
     anchor_files,
@@ -39,91 +36,74 @@ from pgnn.config.settings import (
     default_data_dir,
     slug,
 )
-from pgnn.errors import InputError, suggestion
+from pgnn.errors import InputError
 from pgnn.records.record import METRICS, flatten
 
-MAIN_GROUPS = "model", "dataset", "split", "objective", "trainer", "logger"
-EXTRA_GROUPS = "scheduler", "callbacks", "transform"
-"""No recipe expects these, so choosing one is a change to it."""
-FOR_HYDRA = (
-    *("hydra.run.dir=${output_dir}", "hydra.sweep.dir=${output_dir}", "hydra.output_subdir=null"),
-    *("hydra/hydra_logging=none", "hydra/job_logging=none"),
-)
+METHOD = *SECTIONS, "callbacks", "transform"
+"""A change to any of these is a change to the recipe."""
+
+
+class _Unseeded(NamedTuple):
+    """What the jobs that differ only in their seed share. `tree` is not resolved yet."""
+
+    loaded: DictConfig
+    tree: DictConfig
+    settings: Settings
 
 
 class Composer:
-    """Reads the shipped configs, and those in the user's `config_dir`, which come first."""
+    """Composes jobs from the shipped configs, and from those in the user's `config_dir`."""
 
     def __init__(self, config_dir: str | Path | None = None, config_name: str = "config") -> None:
         self.own = [] if config_dir is None else [Path(absolute(config_dir))]
         if self.own and not self.own[0].is_dir():
             raise InputError(f"--config-dir is {config_dir}, which is not a folder")
-        self.config_name, self.loader = config_name, config_loader(self.own)
-        self._parser = OverridesParser.create(config_loader=self.loader)
-        self.parse, self._load = cache(self._parse), cache(self._load_groups)
-        self._configured, self._stored = cache(self._configure), cache(_store)
-        self.options = cache(self.loader.get_group_options)
-
-    def file(self, group: str, name: str) -> Path:
-        for root in (*self.own, CONF):
-            if (path := root / group / f"{name}.yaml").is_file():
-                return path
-        options = self.options(group)
-        raise InputError(
-            f"there is no {group} {name!r}{suggestion(name, options) or '.'} "
-            f"Choose from: {', '.join(options)}"
-        )
+        self.config_name, self._groups = config_name, Groups(self.own)
+        self.options, self.file = self._groups.options, self._groups.file
+        self._parser = OverridesParser.create(config_loader=self._groups.loader)
+        self.parse, self._configured = cache(self._parse), cache(self._configure)
+        self._clock = OmegaConf.create()  # It keeps `${now:...}` the same for all the jobs.
 
     def sweep(self, arguments: Sequence[str], multirun: bool = True) -> list[Settings]:
         """Every job of a command line. An experiment's values come first, so the user's win."""
         named = [o for o in map(self.parse, arguments) if o.key_or_group == "experiment"]
         rest = [a for a in arguments if self.parse(a) not in named]
-        jobs: list[Sequence[str]] = []
-        for choice in expand(named[-1:]):
-            name = "".join(choice).partition("=")[2]
-            if lines := name and self._command_lines(name):
-                jobs += (job for line in lines for job in self._expand([*line, *rest]))
-                continue
-            line = [f"+experiment={name}"] * bool(name)
-            hydra = self.for_hydra([*line, *rest]).hydra
-            # `experiment=NAME` is a sweep even without -m.
-            if multirun or hydra.mode is RunMode.MULTIRUN or choice == (f"experiment={name}",):
-                params: Any = OmegaConf.to_container(hydra.sweeper).get("params") or {}  # type: ignore
-                jobs += self._expand([*line, *(f"{k}={v}" for k, v in params.items()), *rest])
-            else:
-                jobs.append([*line, *rest])
+        with _explained():
+            choices = ("".join(choice) for choice in expand(named[-1:]))
+            jobs = [job for choice in choices for job in self._jobs(choice, rest, multirun)]
         if not jobs:
             raise InputError("the sweep has no jobs; one of its ranges is empty")
         return [self.compose(job) for job in jobs]
 
     def compose(self, arguments: Sequence[str]) -> Settings:
-        """One job. Those that differ only in their seed share nearly all of the work."""
+        """One job."""
         overrides = [self.parse(argument) for argument in arguments]
-        for override in filter(Override.is_sweep_override, overrides):
+        if swept := [o.input_line for o in overrides if o.is_sweep_override()]:
             raise InputError(
-                f"{override.input_line} has several values; sweep with `pgnn run -m`, or quote "
-                "a value that holds a comma"
+                f"{swept[0]} has several values; sweep with `pgnn run -m`, or quote a value that "
+                "holds a comma"
             )
         seeds = [o.value() for o in overrides if o.key_or_group == "seed"]
         with _explained():
-            loaded, tree, unseeded = self._configured(
+            shared = self._configured(
                 tuple(a for a in arguments if self.parse(a).key_or_group != "seed")
             )
-            config = _resolve(loaded, tree, seeds[-1] if seeds else unseeded.config["seed"])
+            shared.tree.seed = seeds[-1] if seeds else shared.settings.config["seed"]
+            config = self._resolve(shared.loaded, shared.tree)
         check_config(config)
         for_job = [a for a in arguments if not self.parse(a).is_hydra_override()]
-        return replace(unseeded, config=config, overrides=for_job)
+        return replace(shared.settings, config=config, overrides=for_job)
 
     def for_hydra(self, arguments: Sequence[str]) -> DictConfig:
         """The config with its `hydra` section, which says how a sweep is launched."""
-        single = [a for a in arguments if not self.parse(a).is_sweep_override()]
+        single = [o for o in map(self.parse, arguments) if not o.is_sweep_override()]
         with _explained():
-            return self._load(self._for_loader(single), self.config_name)
+            return self._groups.load(self._groups.lines(single), self.config_name)
 
     def in_hydras_terms(self, arguments: Sequence[str]) -> list[str]:
         """One job's arguments, such that plain Hydra composes the same config from them."""
-        typed = self._configured(tuple(arguments))[0].hydra.overrides
-        values = [a for a in arguments if not self._is_for_loader(self.parse(a))]
+        typed = self._configured(tuple(arguments)).loaded.hydra.overrides
+        values = [a for a in arguments if not self._groups.takes(self.parse(a))]
         plain = [a for a in values if self.parse(a).key_or_group != "recipe"]
         return [*typed.hydra, *typed.task, *plain]
 
@@ -136,107 +116,107 @@ class Composer:
                 "and quote a value that has special characters: \"KEY='a (b)'\""
             ) from error
 
-    def _expand(self, arguments: Sequence[str]) -> list[tuple[str, ...]]:
-        return expand(map(self.parse, arguments))
+    def _jobs(self, experiment: str, rest: list[str], multirun: bool) -> list[Sequence[str]]:
+        """`experiment` is the argument that names one, if any. Without a + it implies a sweep."""
+        name = experiment.partition("=")[2]
+        if not (grids := name and self._groups.command_lines(name)):
+            line = [f"+experiment={name}"] if name else []
+            hydra = self.for_hydra([*line, *rest]).hydra
+            if not (multirun or hydra.mode is RunMode.MULTIRUN or experiment[:1].isalpha()):
+                return [[*line, *rest]]
+            params = _flat(hydra.sweeper.get("params") or OmegaConf.create())
+            grids = [[*line, *(f"{key}={values}" for key, values in params.items())]]
+        return [job for grid in grids for job in expand(map(self.parse, [*grid, *rest]))]
 
-    def _command_lines(self, experiment: str) -> list[list[str]]:
-        """An experiment that is no single grid lists several under `sweeps`."""
-        with _explained():
-            lines = OmegaConf.select(OmegaConf.load(self.file("experiment", experiment)), "sweeps")
-        if not (lines is None or OmegaConf.is_list(lines)):
-            raise InputError(f"`sweeps` in experiment {experiment} must list command lines")
-        return [shlex.split(line) for line in lines or ()]
-
-    def _is_for_loader(self, override: Override) -> bool:
-        key = override.key_or_group
-        is_group = key != "recipe" and "." not in key and self.options(key)
-        return override.is_hydra_override() or bool(is_group and type(override.value()) is not dict)
-
-    def _for_loader(self, arguments: Sequence[str]) -> tuple[str, ...]:
-        """The choices of config groups, and Hydra's own settings."""
-        lines = []
-        for override in filter(self._is_for_loader, map(self.parse, arguments)):
-            group, value, line = override.key_or_group, override.value(), str(override.input_line)
-            if not (override.is_hydra_override() or override.is_delete()):
-                for name in map(str, value if isinstance(value, list) else [value]):
-                    if name not in self.options(group):
-                        self.file(group, name)
-                if group == "experiment" and self._command_lines(str(value)):
-                    continue
-            lines.append(f"+{line.lstrip('+')}" if group == "experiment" else line)
-        return tuple(lines)
-
-    def _load_groups(self, lines: tuple[str, ...], config_name: str) -> DictConfig:
-        # A config.yaml of the user's may lack what ours says to Hydra.
-        replaced = any((root / "config.yaml").is_file() for root in self.own)
-        lines = (*FOR_HYDRA, *lines) if replaced else lines
-        loaded = self.loader.load_configuration(config_name, list(lines), RunMode.RUN)
-        loaded.hydra.runtime.output_dir = RUN_DIR
-        return loaded
-
-    def _configure(self, arguments: tuple[str, ...]) -> tuple[DictConfig, DictConfig, Settings]:
+    def _configure(self, arguments: tuple[str, ...]) -> _Unseeded:
         """The groups, then the recipe, then the experiment, then the values on the command line."""
-        lines = self._for_loader(arguments)
-        values = [o for o in map(self.parse, arguments) if not self._is_for_loader(o)]
-        tree = _job_part(loaded := self._load(lines, self.config_name))
-        choices = dict(loaded.hydra.runtime.choices)
-        model, objective = choices["model"], choices["objective"]
+        groups, overrides = self._groups, [self.parse(argument) for argument in arguments]
+        lines, values = groups.lines(overrides), [o for o in overrides if not groups.takes(o)]
+        typed = {override.key_or_group for override in values}
 
-        # These values decide which recipe applies.
+        # A first look, without the recipe, shows which recipe and which metric's file apply.
+        tree = _job_part(loaded := groups.load(lines, self.config_name))
+        choices = dict(loaded.hydra.runtime.choices)
         early = [o for o in values if re.match(r"(recipe|output_dir|dataset)\b", o.key_or_group)]
-        apply_values(early, tree, model)
-        dataset, output_dir = (
-            dataset_name(tree.dataset, choices["dataset"]),
-            _output_dir(loaded, tree),
+        apply_values(early, tree, model := choices["model"])
+        dataset = dataset_name(tree.dataset, choices["dataset"])
+        output_dir = self._output_dir(loaded, tree)
+        recipe = self._find_recipe(str(tree.recipe), choices, dataset, output_dir)
+        sections = recipe.for_objective(tree.objective.get("_target_"))
+        if choices.get("scheduler") or "scheduler._target_" in typed:
+            sections.pop("scheduler", None)  # Its arguments are another scheduler's.
+        with_recipe = groups.for_recipe(sections)
+        chosen = choices.get("metric") if "dataset.metric" not in typed else None
+        metric = str(chosen or tree.dataset.get("metric", "acc"))
+        if metric not in METRICS or choices.get("metric"):
+            others = (line for line in lines if not line.lstrip("+").startswith("metric="))
+            lines = *others, *groups.lines([self.parse(f"metric={metric}")])
+
+        tree = _job_part(loaded := groups.load((*lines, *with_recipe), self.config_name))
+        edits = self._edits(lines, with_recipe, choices, tree) + apply_values(values, tree, model)
+        check_keys(_flat(tree), also_in=_flat(loaded.hydra))
+        tree.output_dir = output_dir
+        if chosen:
+            OmegaConf.update(tree, "dataset.metric", metric, force_add=True)
+        settings = Settings(
+            config=self._resolve(loaded, tree),
+            model=slug(model),
+            dataset=dataset,
+            objective=choices["objective"],
+            recipe=recipe.label,
+            tuned_on=recipe.search.get("split"),
+            tuned_on_hash=recipe.search.get("split_hash"),
+            edits=[key for key in edits if with_recipe and key.startswith(METHOD)],
+            overrides=[],
+            import_paths=[str(path) for path in (Path.cwd(), *self.own)],
         )
-        # Our recipes are not meant for someone else's model of the same name.
+        return _Unseeded(loaded, tree, settings)
+
+    def _find_recipe(self, choice: str, choices: dict[str, str], dataset: str, out: str) -> Recipe:
+        """Our recipes are not meant for someone else's model of the same name."""
+        model = choices["model"]
         shadowed = any((root / "model" / f"{model}.yaml").is_file() for root in self.own)
         roots = self.own if shadowed else [*self.own, CONF]
-        recipe = find_recipe(str(tree.recipe), model, dataset, objective, roots, Path(output_dir))
-        sections = recipe.for_objective(tree.objective.get("_target_"))
-        if choices.get("scheduler") or "scheduler._target_" in (o.key_or_group for o in values):
-            sections.pop("scheduler", None)  # Its arguments are another scheduler's.
-        with_recipe = [f"+recipe={self._stored(OmegaConf.to_yaml(sections))}"] if sections else []
-        with_recipe = [line.lstrip("+") if "recipe" in choices else line for line in with_recipe]
-        if (metric := choices.get("metric") or tree.dataset.get("metric", "acc")) not in METRICS:
-            self.file("metric", str(metric))
-            lines = (*lines, f"metric={metric}")
+        return find_recipe(choice, model, dataset, choices["objective"], roots, Path(out))
 
-        tree = _job_part(loaded := self._load((*lines, *with_recipe), self.config_name))
-        edits = [key for line in lines if (key := self.parse(line).key_or_group) in EXTRA_GROUPS]
-        if with_recipe and (choices.get("experiment") or self.config_name != "config"):
-            main = (f"{group}={choices[group]}" for group in MAIN_GROUPS)
-            plain, ours = _flat(self._load((*main, *with_recipe), "config")), _flat(tree)
-            edits += [key for key in ours if key not in plain or plain[key] != ours[key]]
-        edits += apply_values(values, tree, model)
-        tree.output_dir = output_dir
-        if choices.get("metric"):
-            OmegaConf.update(tree, "dataset.metric", metric, force_add=True)
-        return (
-            loaded,
-            tree,
-            Settings(
-                config=_resolve(loaded, tree, tree.seed),
-                model=slug(model),
-                dataset=dataset,
-                objective=objective,
-                recipe=recipe.label,
-                tuned_on=recipe.search.get("split"),
-                tuned_on_hash=recipe.search.get("split_hash"),
-                edits=[
-                    k for k in edits if with_recipe and k.startswith((*SECTIONS, *EXTRA_GROUPS))
-                ],
-                overrides=[],
-                import_paths=[str(path) for path in (Path.cwd(), *self.own)],
-            ),
+    def _edits(
+        self, lines: Sequence[str], recipe: Sequence[str], choices: dict[str, str], tree: DictConfig
+    ) -> list[str]:
+        """What other config files changed from the recipe. A group that was typed goes by name."""
+        extra = [o.key_or_group for o in map(self.parse, lines) if not o.is_hydra_override()]
+        extra = [group for group in extra if group not in MAIN_GROUPS]
+        if not recipe or not (extra or self.config_name != "config"):
+            return []
+        main = (f"{group}={choices[group]}" for group in MAIN_GROUPS if choices.get(group))
+        plain, ours = _flat(self._groups.load((*main, *recipe), "config")), _flat(tree)
+        keys = (key for key in ours | plain if ours.get(key, ...) != plain.get(key, ...))
+        return list(
+            {key if (top := key.partition(".")[0]) not in extra else top: 0 for key in keys}
         )
 
+    def _output_dir(self, loaded: DictConfig, tree: DictConfig) -> str:
+        """`hydra.run.dir` and `hydra.sweep.dir` are other names for `output_dir`."""
+        for section in (loaded.hydra.run, loaded.hydra.sweep):
+            if (folder := _flat(section)["dir"]) != "${output_dir}":
+                tree.output_dir = folder
+        with self._resolving(loaded, tree):
+            return absolute(tree.output_dir)
 
-def _store(recipe: str) -> str:
-    """Make a recipe an option of its group, so that Hydra merges it in its place."""
-    name = f"found_{uuid.uuid4().hex[:8]}"
-    ConfigStore.instance().store(name, OmegaConf.create(recipe), "recipe", package="_global_")
-    return name
+    def _resolve(self, loaded: DictConfig, tree: DictConfig) -> dict[str, Any]:
+        with self._resolving(loaded, tree):
+            tree.data_dir = absolute(tree.data_dir or default_data_dir())
+            config: Any = OmegaConf.to_container(tree, resolve=True, throw_on_missing=True)
+        anchor_files(config["dataset"])
+        if isinstance(config.get("optimizer"), dict):
+            config["optimizer"]["groups"] = config["optimizer"].get("groups") or {}
+        return config
+
+    @contextmanager
+    def _resolving(self, loaded: DictConfig, tree: DictConfig) -> Iterator[None]:
+        OmegaConf.copy_cache(self._clock, tree)
+        with patch.object(HydraConfig.instance(), "cfg", loaded):  # For `${hydra:...}`.
+            yield
+        OmegaConf.copy_cache(tree, self._clock)
 
 
 def _flat(tree: DictConfig) -> dict[str, Any]:
@@ -248,26 +228,6 @@ def _job_part(loaded: DictConfig) -> DictConfig:
     tree = OmegaConf.masked_copy(loaded, [str(key) for key in loaded if key != "hydra"])
     OmegaConf.set_struct(tree, True)
     return tree
-
-
-def _output_dir(loaded: DictConfig, tree: DictConfig) -> str:
-    """`hydra.run.dir` and `hydra.sweep.dir` are other names for `output_dir`."""
-    for section in (loaded.hydra.run, loaded.hydra.sweep):
-        if (folder := _flat(section)["dir"]) != "${output_dir}":
-            OmegaConf.update(tree, "output_dir", folder)
-    with patch.object(HydraConfig.instance(), "cfg", loaded):
-        return absolute(tree.output_dir)
-
-
-def _resolve(loaded: DictConfig, tree: DictConfig, seed: Any) -> dict[str, Any]:
-    tree.seed = seed
-    with patch.object(HydraConfig.instance(), "cfg", loaded):  # For `${hydra:...}`.
-        tree.data_dir = absolute(tree.data_dir or default_data_dir())
-        config: Any = OmegaConf.to_container(tree, resolve=True, throw_on_missing=True)
-    anchor_files(config["dataset"])
-    if isinstance(config.get("optimizer"), dict):
-        config["optimizer"]["groups"] = config["optimizer"].get("groups") or {}
-    return config
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """From a run's settings to its model, and to the `Training` of that model."""
 
-import json
+import re
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,48 +11,28 @@ import torch
 from hydra.utils import instantiate
 from pytorch_lightning import LightningModule
 from torch import nn
-from torch.optim import Optimizer
 
-from pgnn.config.build import arguments_of, build
-from pgnn.config.settings import Settings, in_folder
+from pgnn.config.build import build
+from pgnn.config.settings import RUN_DIR, Settings, in_folder
 from pgnn.datasets import Dataset, Split
-from pgnn.errors import InputError, Notice, suggestion
+from pgnn.errors import InputError, Notice
 from pgnn.runs.data import as_model_sees, feature_settings
-from pgnn.training import GraphDataModule, NodeClassifier, Objective, Supervised
-from pgnn.training.classifier import Augment
+from pgnn.runs.parts import build_metric, build_objective, build_optimizer, build_sized
+from pgnn.training import GraphDataModule, NodeClassifier
+from pgnn.training.classifier import Augment, optimizers_for
 from pgnn.training.fit import Training
-from pgnn.training.groups import parameter_groups
 from pgnn.training.inputs import predict, takes_weights
-from pgnn.training.metrics import METRICS, Metric
+from pgnn.training.metrics import Metric
 from pgnn.training.runtime import runtime
 from pgnn.training.selection import Selection
 from pgnn.training.source import InputSource, source_for
 
 CPU = torch.device("cpu")
-SIZE_ARGUMENTS = {
-    "in_channels": "num_features",
-    "num_features": "num_features",
-    "out_channels": "num_classes",
-    "num_classes": "num_classes",
-    "num_nodes": "num_nodes",
-}
 
 
 def sizes_of(dataset: Dataset) -> dict[str, int]:
     nodes, features = dataset.features.shape
     return {"num_features": features, "num_classes": len(dataset.classes), "num_nodes": nodes}
-
-
-def build_sized(name: str, section: dict[str, Any], sizes: dict[str, int]) -> Any:
-    """Sizes go to the arguments that have a usual name, and wherever `${data.*}` stood."""
-    text = json.dumps(section)
-    for key, size in sizes.items():
-        text = text.replace(f'"<{key}>"', str(size))
-    accepted = arguments_of(name, section)
-    usual = {
-        argument: sizes[key] for argument, key in SIZE_ARGUMENTS.items() if argument in accepted
-    }
-    return build(name, usual | json.loads(text))
 
 
 def build_model(config: dict[str, Any], sizes: dict[str, int]) -> nn.Module:
@@ -76,125 +57,91 @@ def build_training(
     config, sizes = settings.config, sizes_of(dataset)
     data = GraphDataModule(dataset, split, fast=config["fast"], test=False)
     if not type(model).__module__.startswith("pgnn.models."):
-        # These give lazy layers their size, and check its output and what it declares.
-        predict(model.cpu(), InputSource(data.graph, CPU, fast=False).whole())
-        source_for(model, data.graph, CPU, config["fast"])
-        if dataset.weights is not None and not takes_weights(model):
-            warnings.warn(f"{settings.model} takes no edge_weight", Notice, 2)
+        _try_out(model, data, settings.model)
     selection = build("selection", config["selection"], Selection)
-    metric = _build_metric(settings, sizes)
+    metric = build_metric(settings, sizes)
     module = _build_module(settings, model.train(), metric, sizes)
-    if selection.needs_validation and module is not model and not module.objective.validates:
-        raise InputError(
-            f"objective={settings.objective} has no validation score to watch; set "
-            "selection.keep=train_loss selection.stop=train_loss"
-        )
     named = in_folder(config.get("callbacks") or {}, folder).items()
     callbacks = [build(f"callbacks.{name}", each) for name, each in named if each is not None]
-    given = in_folder(config["trainer"], folder)
+    given = {"default_root_dir": RUN_DIR} | config["trainer"]
+    given["accelerator"] = choose_accelerator(given["accelerator"])
+    given.pop("_target_", None)
+    given = in_folder(given, folder)
     try:
-        arguments = {"default_root_dir": folder} | (
-            instantiate(given, _convert_="all") if "_target_" in str(given) else given
-        )
-        arguments["accelerator"] = choose_accelerator(arguments["accelerator"])
+        arguments = instantiate(given, _convert_="all") if "_target_" in str(given) else given
         return Training(module, data, selection, metric, arguments, callbacks, loggers)
     except Exception as error:
         raise InputError(f"cannot build the trainer: {error}") from error
 
 
+def _try_out(model: nn.Module, data: GraphDataModule, name: str) -> None:
+    """Give a user's lazy layers their size, and check the model's output and what it declares."""
+    if type(model).forward in (nn.Module.forward, LightningModule.forward):
+        raise InputError("the model needs forward(x, edge_index), which selection and testing call")
+    predict(model.cpu(), InputSource(data.graph, CPU, fast=False).whole())
+    source_for(model, data.graph, CPU, data.fast)
+    if data.graph.weights is not None and not takes_weights(model):
+        warnings.warn(f"{name} takes no edge_weight", Notice, 2)
+
+
 def rehearse(settings: Settings, dataset: Dataset, split: Split) -> Training:
-    """Build all that a run would, for the sake of the checks."""
+    """Build all that a run would."""
     config, dataset = settings.config, as_model_sees(dataset, settings.config)
     with runtime(config["seed"], config["threads"], config["fast"]):
         return build_training(settings, build_model(config, sizes_of(dataset)), dataset, split)
 
 
-def own_steps(kind: Any) -> set[str]:
-    """Which of the two hooks that make a LightningModule its own this class defines."""
+def notices(settings: Settings, dataset: Dataset, split: Split) -> list[str]:
+    """Rehearse, for the sake of the checks, and return the warnings that are meant for the user."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        rehearse(settings, dataset, split)
+    return [str(each.message) for each in caught if each.category is Notice]
+
+
+def own_hooks(kind: Any) -> set[str]:
+    """Which of the hooks that Lightning calls in training this class defines."""
     if not (isinstance(kind, type) and issubclass(kind, LightningModule)):
         return set()
-    hooks = "training_step", "configure_optimizers"
-    return {hook for hook in hooks if getattr(kind, hook) is not getattr(LightningModule, hook)}
+    hooks = filter(re.compile(r"on_|(training|validation)_step|configure_").match, dir(kind))
+    return {h for h in hooks if getattr(LightningModule, h, None) not in (None, getattr(kind, h))}
 
 
 def _build_module(settings: Settings, model: Any, metric: Metric, sizes: dict[str, int]) -> Any:
-    """A `NodeClassifier` supplies whichever of the two hooks the model lacks."""
-    config, own = settings.config, own_steps(type(model))
-    objective = _build_objective(config["objective"], sizes)
+    """A `NodeClassifier` supplies the step and the optimiser, unless the model has its own."""
+    config, own = settings.config, own_hooks(type(model))
+    objective = build_objective(config["objective"], sizes)
     objective.check(model)
-    augment = build("augment", config["augment"], Augment)
-    replaced: dict[str, dict[str, Any]] = {
-        "training_step": {
-            "objective": settings.objective != "supervised",
-            "augment": any(vars(augment).values()),
-            "features.batch_norm": feature_settings(config).batch_norm,
-        },
-        "configure_optimizers": {"scheduler": config.get("scheduler")},
-    }
-    for hook, key in ((h, key) for h in own for key, used in replaced[h].items() if used):
-        raise InputError(f"{key} would have no effect, as the model has its own {hook}; unset it")
-
-    optimizer = _build_optimizer(config, model, objective)
-    scheduler = config.get("scheduler") and build(
-        "scheduler", config["scheduler"], optimizer=optimizer
-    )
-    schedule = (lambda _: scheduler) if scheduler else None
+    augment = build("augment", config.get("augment", {}), Augment)
+    optimizer, section = build_optimizer(config, model, objective), config.get("scheduler")
+    scheduler = build("scheduler", section, optimizer=optimizer) if section else None
+    schedule = scheduler and (lambda _: scheduler)
     module: Any = NodeClassifier(model, objective, lambda _: optimizer, schedule, metric, augment)
+
     if "configure_optimizers" in own:
+        _require_unset("configure_optimizers", {"scheduler": scheduler})
         module.configure_optimizers = model.configure_optimizers
-        if any(argument.lstrip("+").startswith("optimizer.") for argument in settings.overrides):
+        if any(argument.lstrip("+").startswith("optimizer") for argument in settings.overrides):
             note = f"{settings.model} has its own configure_optimizers, which optimizer.* reaches"
             warnings.warn(f"{note} only by interpolation in its config", Notice, 2)
-    if "training_step" in own:
-        model.configure_optimizers = module.configure_optimizers
-        return model
-    return module
+    if "training_step" not in own:
+        if unheard := sorted(own - {"configure_optimizers"}):
+            note = f"{settings.model} has no training_step, so these are never called"
+            warnings.warn(f"{note}: {', '.join(unheard)}", Notice, 2)
+        return module
+    uses = {
+        "objective": config["objective"]["_target_"] != "pgnn.training.Supervised",
+        "augment": any(vars(augment).values()),
+        "features.batch_norm": feature_settings(config).batch_norm,
+    }
+    _require_unset("training_step", uses)
+    if "configure_optimizers" not in own:
+        model.configure_optimizers = partial(optimizers_for, model, optimizer, scheduler)
+    return model
 
 
-def _build_objective(section: dict[str, Any], sizes: dict[str, int]) -> Objective:
-    made = _object_or_function("objective", section, sizes)
-    if hasattr(made, "loss") and hasattr(made, "validates"):
-        return made
-    objective: Any = Supervised()
-    objective.function = made
-    return objective
-
-
-def _build_metric(settings: Settings, sizes: dict[str, int]) -> Metric:
-    if settings.metric in METRICS:
-        return Metric.built_in(settings.metric)
-    function = _object_or_function("metric", settings.config.get("metric"), sizes)
-    if getattr(function, "higher_is_better", True) is False or settings.metric == "loss":
-        raise InputError(f"metric={settings.metric} must be a score of which more is better")
-    return Metric(settings.metric, function)
-
-
-def _object_or_function(name: str, section: Any, sizes: dict[str, int]) -> Any:
-    """A function of logits and labels is not called yet; the section holds its other arguments."""
-    if not section:
-        raise InputError(f"{name} needs a _target_: a class, or a function of logits and labels")
-    is_function = list(arguments_of(name, section))[:1] in (["logits"], ["input"], ["preds"])
-    made = build_sized(name, section | {"_partial_": True} if is_function else section, sizes)
-    if not (callable(made) or hasattr(made, "loss")):
-        raise InputError(f"{name}._target_ gave a {type(made).__name__}, which cannot be called")
-    return made
-
-
-def _build_optimizer(config: dict[str, Any], model: nn.Module, objective: Any) -> Optimizer:
-    section = dict(config["optimizer"])
-    owner = getattr(objective, "function", objective)
-    others = owner.parameters() if isinstance(owner, nn.Module) else ()
-    groups = parameter_groups(model, named := section.pop("groups"), others)
-    # A fused step unscales the gradients itself, so mixed precision could not clip them first.
-    can_fuse = config["fast"] and "precision" not in config["trainer"]
-    if can_fuse and section["_target_"] in ("torch.optim.Adam", "torch.optim.AdamW"):
-        section.setdefault("fused", True)
-    optimizer = build("optimizer", section, params=groups)
-    for name, group in named.items():
-        for key in group.keys() - optimizer.defaults.keys() - {"match"}:
-            hint = suggestion(key, optimizer.defaults)
-            raise InputError(f"optimizer.groups.{name}.{key} is not an optimiser setting{hint}")
-    return optimizer
+def _require_unset(hook: str, uses: dict[str, Any]) -> None:
+    if keys := [key for key, is_used in uses.items() if is_used]:
+        raise InputError(f"{keys[0]} would have no effect, as the model has its own {hook}")
 
 
 def choose_accelerator(accelerator: str) -> str:

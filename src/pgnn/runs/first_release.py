@@ -40,7 +40,7 @@ TORCH_VERSIONS = [f"2.{minor}.{patch}" for minor, patch in product(range(6, 17),
 
 def hashes(modules: Iterable[str], projects: set[str], libraries: dict[str, str]) -> set[str]:
     """What that release made of these modules, under each version of torch that it accepted."""
-    found, _ = closure(["pgnn.training.fit", *modules], {"pgnn", *projects}, _read)
+    found = closure(["pgnn.training.fit", *modules], {"pgnn", *projects}, _read)
     found |= libraries | {"pgnn": ""} if "pgnn" in found else libraries
     return {digest(found)} | {digest(found | {"torch": version}) for version in TORCH_VERSIONS}
 

@@ -2,13 +2,9 @@
 
 import ast
 import importlib.util
-import inspect
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from types import CodeType
-from typing import Any
 
 Source = tuple[bytes | str, bool]
 """A module's text, and whether the module is a package."""
@@ -18,21 +14,19 @@ _loaded: dict[str, tuple[object, Source | None]] = {}
 
 def closure(
     modules: Iterable[str], projects: set[str], read: Callable[[str], Source | None]
-) -> tuple[dict[str, str], set[str]]:
-    """These modules and all that they import from the given projects or from local files.
+) -> dict[str, str]:
+    """These modules, and all that they import from the given projects or from local files.
 
-    Returns their code without comments, docstrings or layout, and every name that they import.
+    Their code comes without comments, docstrings or layout.
     """
     queue, found = list(modules), {}
-    imported: set[str] = set()
     while queue:
         root = (name := queue.pop()).partition(".")[0]
         if name not in found and (root in projects or _is_local(root)) and (source := read(name)):
             tree = ast.parse(source[0])
             queue += _imports(tree, name if source[1] else name.rpartition(".")[0])
-            imported.update(queue)
             found[name] = _without_docstrings(tree)
-    return found, imported
+    return found
 
 
 def read_own(module: str) -> Source | None:
@@ -44,41 +38,6 @@ def read_own(module: str) -> Source | None:
         file = _source_file(module)
         _loaded[module] = spec, (file.read_bytes(), file.stem == "__init__") if file else None
     return _loaded[module][1]
-
-
-def typed_in(target: Any) -> dict[str, str]:
-    """For a class from a notebook, which has no file: its code, and the globals that it uses."""
-    found: dict[str, str] = {}
-    cells, queue = vars(sys.modules["__main__"]), [(target.__name__, target)]
-    while queue:
-        name, value = queue.pop()
-        if name in found:
-            continue
-        value = inspect.unwrap(getattr(value, "fget", value))
-        is_local = getattr(value, "__module__", None) == "__main__"
-        found[name] = _constant(value) if not is_local else ""
-        if isinstance(value, CodeType):
-            found[name] = repr((value.co_code, value.co_names))
-            queue += ((f"{name}.{i}", each) for i, each in enumerate(value.co_consts))
-            queue += ((each, cells[each]) for each in value.co_names if each in cells)
-        elif is_local and inspect.isclass(value):
-            queue += (
-                (f"{name}.{key}", each)
-                for key, each in vars(value).items()
-                if key != "__firstlineno__"
-            )
-            queue += ((f"{name}({i})", base) for i, base in enumerate(value.__bases__))
-        elif is_local and inspect.isfunction(value):
-            parts = value.__code__, value.__defaults__, value.__kwdefaults__
-            queue += ((f"{name}.{i}", each) for i, each in enumerate(parts))
-    return found
-
-
-def _constant(value: Any) -> str:
-    """Text that is the same in every process."""
-    return re.sub(
-        r" at 0x\w+", "", repr(sorted(value, key=repr) if isinstance(value, Set) else value)
-    )
 
 
 def _source_file(module: str) -> Path | None:

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,11 +11,11 @@ from pathlib import Path
 from pgnn.atomic import write_text
 from pgnn.config.settings import Settings
 from pgnn.datasets import Dataset, Split, require_memory
-from pgnn.errors import InputError, Notice
+from pgnn.errors import InputError
 from pgnn.records.folder import RunFolder
 from pgnn.records.record import LaterFormat, Record, UnreadableRecord
 from pgnn.records.store import scan
-from pgnn.runs.assembly import rehearse, require_device
+from pgnn.runs.assembly import notices, require_device
 from pgnn.runs.data import forget_datasets, load_data
 from pgnn.runs.identity import Code, identify, split_hash
 from pgnn.runs.loggers import build_logger
@@ -113,11 +112,9 @@ def _check(run: PlannedRun, dataset: Dataset, split: Split, runs_here: bool) -> 
         trainer = settings.config["trainer"] | {"accelerator": "cpu", "devices": 1}
         settings = replace(settings, config=settings.config | {"trainer": trainer})
     build_logger(settings.config["logger"], run.folder.path)
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        try:
-            rehearse(settings, dataset, split)
-        except InputError as error:
-            raise InputError(f"model={settings.model} on {settings.dataset}: {error}") from error
-        except Exception:
-            pass
-    return [str(each.message) for each in caught if each.category is Notice]
+    try:
+        return notices(settings, dataset, split)
+    except InputError as error:
+        raise InputError(f"model={settings.model} on {settings.dataset}: {error}") from error
+    except Exception:
+        return []

@@ -8,9 +8,10 @@ import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 from torch.optim import Optimizer
+from torch.optim.lr_scheduler import ReduceLROnPlateau
 
 from pgnn.bounds import Rate, checked
-from pgnn.training.inputs import Batch, Inputs
+from pgnn.training.inputs import Batch, Inputs, predict
 from pgnn.training.metrics import Metric, step_scores
 from pgnn.training.objectives import Objective, Supervised
 
@@ -26,6 +27,18 @@ class Augment:
 
     def __call__(self, inputs: Inputs) -> Inputs:
         return inputs.augmented(self.drop_edge, self.drop_node)
+
+
+def optimizers_for(
+    module: LightningModule, optimizer: Optimizer, scheduler: Any, validates: bool = True
+) -> Any:
+    """What `configure_optimizers` returns. A scheduler that needs a figure gets the loss."""
+    if scheduler is None:
+        return optimizer
+    schedule = {"scheduler": scheduler, "monitor": "val_loss" if validates else "train_loss"}
+    if validates and isinstance(scheduler, ReduceLROnPlateau):
+        schedule["frequency"] = module.trainer.check_val_every_n_epoch or 1
+    return {"optimizer": optimizer, "lr_scheduler": schedule}
 
 
 class NodeClassifier(LightningModule):
@@ -66,10 +79,8 @@ class NodeClassifier(LightningModule):
 
     def configure_optimizers(self) -> Any:
         optimizer = self._optimizer(self.parameters())
-        if self._scheduler is None:
-            return optimizer
-        schedule = {"scheduler": self._scheduler(optimizer), "monitor": "val_loss"}
-        return {"optimizer": optimizer, "lr_scheduler": schedule}
+        scheduler = self._scheduler and self._scheduler(optimizer)
+        return optimizers_for(self, optimizer, scheduler, self.objective.validates)
 
     def training_step(self, batch: Any) -> Tensor:
         train = Batch.of(batch, "train")
@@ -83,6 +94,10 @@ class NodeClassifier(LightningModule):
 
     def test_step(self, batch: Any) -> dict[str, float]:
         return self._score("test", batch)
+
+    def predict_step(self, batch: Any) -> Tensor:
+        """The logits of every node."""
+        return predict(self.model, Batch.of(batch, "train").inputs)
 
     def _score(self, part: str, batch: Any) -> dict[str, float]:
         batch = Batch.of(batch, part)

@@ -62,6 +62,9 @@ class GraphDataModule(LightningDataModule):
     def test_dataloader(self) -> Any:
         return self._loader("test")
 
+    def predict_dataloader(self) -> Any:
+        return self._loader("train", whole=True)
+
     def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
         return batch  # It was made there.
 
@@ -83,10 +86,10 @@ class GraphDataModule(LightningDataModule):
         nodes, labels = (each.to(inputs.rows.device) for each in self._labelled[part])
         return Batch(nodes, labels, inputs)
 
-    def _loader(self, part: str) -> "OneBatch":
+    def _loader(self, part: str, whole: bool = False) -> "OneBatch":
         module, batch = self.trainer and self.trainer.lightning_module, self.batch(part)
         if isinstance(module, NodeClassifier):
-            local = part != "train" or module.objective.local
+            local = not whole and (part != "train" or module.objective.local)
             hops = reach_of(module.model) if local else None
             return OneBatch(self.batch(part, self.source.around(batch.nodes, hops)))
         y = torch.full_like(batch.inputs.rows, UNLABELLED).index_copy(0, batch.nodes, batch.labels)

@@ -81,10 +81,29 @@ class Training:
             lean["limit_val_batches"] = 0
         for name in ("pytorch_lightning", "lightning_fabric"):
             logging.getLogger(name).setLevel(logging.WARNING)
+        for name in ("profilers", "callbacks.model_summary"):  # They speak only when asked to.
+            logging.getLogger(f"pytorch_lightning.{name}").setLevel(logging.INFO)
         with warnings.catch_warnings(action="ignore"):
             self.trainer = Trainer(**lean | arguments)
-        if self.trainer.world_size > 1:
+        self._check(selection, callbacks)
+
+    def _check(self, selection: Selection, callbacks: Sequence[Callback]) -> None:
+        trainer, is_ours = self.trainer, self.model is not self.module
+        if trainer.world_size > 1:
             raise InputError("a run trains in one process, on one device; set trainer.devices=1")
+        is_too_rare = (trainer.check_val_every_n_epoch or 1) > (trainer.max_epochs or 1) > 0
+        if selection.needs_validation and (is_too_rare or not trainer.limit_val_batches):
+            raise InputError(
+                "this objective or trainer never validates, so there is no score to watch; set "
+                "selection.keep=train_loss selection.stop=train_loss"
+            )
+        # Only in Lightning's own validation are the averaged weights there to be selected.
+        averagers = "StochasticWeightAveraging", *["WeightAveraging"] * (not is_ours)
+        names = {kind.__name__ for each in callbacks for kind in type(each).__mro__}
+        if selection.keep != "last" and not names.isdisjoint(averagers):
+            raise InputError(
+                "selection would discard the averaged weights; set selection.keep=last"
+            )
 
     def fit(self, report: Callable[[Mapping[str, float]], None] = lambda row: None) -> None:
         """Train, and leave the selected weights in the model. `report` gets each epoch's row."""
@@ -93,6 +112,7 @@ class Training:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module=r"(pytorch_)?lightning")
             self.trainer.fit(module, datamodule=data)
+        vars(module).pop("configure_optimizers", None)  # If it was lent to a module of the user's.
         if not self.history:
             raise InputError("the trainer's settings left no epoch to train")
         if selector.best_weights is not None:

@@ -9,6 +9,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.loggers import Logger
 from torch import Tensor
 
+from pgnn.errors import InputError
 from pgnn.signals import raise_if_interrupted
 from pgnn.training.classifier import NodeClassifier
 from pgnn.training.inputs import predict
@@ -69,19 +70,24 @@ class Selector(Callback):
             self._figures["train_loss"] = finite("the loss", loss, len(self.history.rows))
 
     def on_validation_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
-        if isinstance(module, NodeClassifier):
+        if isinstance(module, NodeClassifier) and not trainer.sanity_checking:
             self._figures |= outputs
+            self._select(trainer, module)  # At once, as a callback may have swapped the weights.
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
-        row, figures, epoch = self.history.rows[-1], self._figures, len(self.history.rows)
-        if not isinstance(module, NodeClassifier):
+        row, figures = self.history.rows[-1], self._figures
+        is_ours, every = isinstance(module, NodeClassifier), trainer.check_val_every_n_epoch or 1
+        if "train_loss" in row:
+            figures.setdefault("train_loss", row["train_loss"])
+        if not is_ours and trainer.limit_val_batches and row["epoch"] % every == 0:
             figures |= self._validate(trainer, module)
+            self._select(trainer, module)
+        elif "val_loss" not in figures and not self.selection.needs_validation:
+            self._select(trainer, module)
         unlogged = {name: value for name, value in figures.items() if name not in row}
         row |= unlogged
         if trainer.loggers:
             module.log_dict(unlogged, batch_size=1)
-        if "val_loss" in figures or not self.selection.needs_validation:
-            self._select(trainer, module, epoch)
 
     def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
         if self.history.rows:
@@ -94,8 +100,10 @@ class Selector(Callback):
             logits = predict(module, batch.inputs)
         return step_scores("val", logits[batch.nodes], batch.labels, self.metric)
 
-    def _select(self, trainer: Trainer, module: LightningModule, epoch: int) -> None:
-        selection, figures = self.selection, self._figures
+    def _select(self, trainer: Trainer, module: LightningModule) -> None:
+        selection, figures, epoch = self.selection, self._figures, len(self.history.rows)
+        if "train_loss" in (selection.keep, selection.stop) and "train_loss" not in figures:
+            raise InputError("selection watches train_loss; return or log it in training_step")
         loss = finite("the validation loss", figures.get("val_loss", 0.0), epoch)
         loss += _penalty(trainer) if selection.penalised else 0.0
         score = figures.get(f"val_{self.metric.name}", 0.0)

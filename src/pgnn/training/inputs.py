@@ -1,7 +1,7 @@
 """What a model is given, what it gives back, and the batch that carries the former."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self, TypeGuard
@@ -79,7 +79,7 @@ class Inputs:
     def _call_as_in_pyg(self, model: nn.Module) -> Any:
         edge_index, edge_weight = self.graph.edges
         parameters = _parameters(type(model).forward)
-        if list(parameters) == ["data"]:
+        if _takes_data(parameters):
             return model(self.to_pyg())
         if list(parameters) == ["x"]:
             return model(self.x)
@@ -94,6 +94,9 @@ class Batch:
 
     def __init__(self, nodes: Tensor, labels: Tensor, inputs: Inputs) -> None:
         self.nodes, self.labels, self.inputs = nodes, labels, inputs
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return iter((self.nodes, self.labels))
 
     @classmethod
     def of(cls, data: Any, part: str) -> Self:
@@ -123,7 +126,14 @@ def takes_graph(model: nn.Module) -> TypeGuard[GraphModel]:
 
 
 def takes_weights(model: nn.Module) -> bool:
-    return not {"edge_weight", "data"}.isdisjoint(_parameters(type(model).forward))
+    parameters = _parameters(type(model).forward)
+    return "edge_weight" in parameters or _takes_data(parameters)
+
+
+def _takes_data(parameters: dict[str, inspect.Parameter]) -> bool:
+    first, *others = [*parameters] or [""]
+    is_alone = all(parameters[name].default is not inspect.Parameter.empty for name in others)
+    return first in ("data", "batch") and is_alone and "edge_index" not in others
 
 
 @cache

@@ -44,6 +44,8 @@ class Metric(NamedTuple):
     def of(self, logits: Tensor, labels: Tensor) -> float:
         if isinstance(self.function, torch.nn.Module):  # Such as one of TorchMetrics.
             self.function.to(logits.device)
+        if type(self.function).__name__.startswith("Binary"):  # TorchMetrics' take one column.
+            logits = logits.softmax(dim=1)[:, 1]
         score = float(self.function(logits, labels))
         getattr(self.function, "reset", lambda: None)()
         return score

@@ -1,7 +1,7 @@
 """What a model is trained to do: the `objective` config group."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any
 
 import torch
@@ -30,9 +30,13 @@ class Objective:
     local = False
     """Whether the loss looks at the training nodes alone."""
 
+    def __init_subclass__(cls) -> None:
+        if "criterion" in vars(cls) and "loss" not in vars(cls):  # A parent's would not call it.
+            cls.loss, cls.local = Objective.loss, False  # type: ignore[method-assign]
+
     def criterion(self, output: Output, train: Batch) -> Tensor:
         """The loss of one pass. The output's rows are all the nodes, in the dataset's order."""
-        raise NotImplementedError
+        return cross_entropy(output.logits[train.nodes], train.labels)
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
         inputs = view()
@@ -103,6 +107,7 @@ class Consistency(Objective):
     weight: NotNegative
     temperature: Positive
     warmup_epochs: Whole
+    _: KW_ONLY
     confidence: Rate = 0.0
     balance: Annotated[NotNegative, Field(le=5)] = 0.0
     balance_above: NotNegative = 0.0

@@ -17,6 +17,7 @@ from pgnn.ops import use_kernels
 def runtime(seed: int, threads: int, fast: bool) -> Iterator[None]:
     """Make a block's result depend on these three alone, and then restore the caller's state."""
     before = torch.get_num_threads(), random.getstate(), np.random.get_state()
+    deterministic = torch.are_deterministic_algorithms_enabled()  # A Trainer may set this.
     torch.set_num_threads(threads)
     # Weight decay drives unused weights into the denormal range, where a CPU is very slow.
     torch.set_flush_denormal(fast)
@@ -28,6 +29,8 @@ def runtime(seed: int, threads: int, fast: bool) -> Iterator[None]:
             yield
     finally:
         torch.set_flush_denormal(False)
+        if torch.are_deterministic_algorithms_enabled() != deterministic:
+            torch.use_deterministic_algorithms(deterministic)
         torch.set_num_threads(before[0])
         random.setstate(before[1])
         np.random.set_state(before[2])

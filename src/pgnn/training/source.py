@@ -1,5 +1,6 @@
 """A dataset, prepared for a model: on the fast path, or as plain tensors."""
 
+import copy
 import warnings
 from dataclasses import replace
 from functools import lru_cache
@@ -112,8 +113,8 @@ def source_for(
     if type(model).__module__.startswith("pgnn.models.") or _agrees(model, plain, shared):
         return shared
     warnings.warn(
-        f"{type(model).__name__} is trained on dense features and the whole graph, as it gives "
-        "other logits on the fast path. Check its `reach`, and that only pgnn.ops handle its `x`",
+        f"{type(model).__name__} is trained on dense features and the whole graph, as it fails or "
+        "differs on the fast path. Check its `reach`, and that only pgnn.ops handle its `x`",
         Notice,
         stacklevel=2,
     )
@@ -140,7 +141,10 @@ def _agrees(model: nn.Module, plain: InputSource, fast: InputSource) -> bool:
         if isinstance(whole.x, Tensor) and whole.x._version:
             return False
         try:
-            found = predict(model, fast.around(nodes, reach_of(model)))[nodes]
+            near = fast.around(nodes, reach_of(model))
+            found = predict(model, near)[nodes]
+            with torch.no_grad():  # Some of its code may run only in training.
+                near.run(copy.deepcopy(model).train())
         except Exception:
             return False
     return bool((found - expected).abs().max() <= 1e-4 * expected.abs().max())

@@ -1,6 +1,7 @@
 """What one seed of a trial scores. No test node is ever scored here."""
 
 import tempfile
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from pgnn.config.settings import Settings
 from pgnn.datasets import UNLABELLED, Dataset, Split
-from pgnn.errors import InputError
+from pgnn.errors import InputError, Notice
 from pgnn.runs.assembly import build_model, build_training, sizes_of
 from pgnn.runs.data import as_model_sees, load_data
 from pgnn.training.history import Diverged
@@ -64,7 +65,8 @@ def score_seed(settings: Settings, on_spare: bool, bars: Sequence[float]) -> Sco
                 raise _Hopeless
 
     seeded = runtime(config["seed"], config["threads"], config["fast"])
-    with seeded, tempfile.TemporaryDirectory() as folder:
+    with seeded, tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore", Notice)  # The search began with these.
         model = build_model(config, sizes_of(dataset))
         training = build_training(settings, model, dataset, split, Path(folder))
         try:

@@ -25,7 +25,7 @@ from pgnn.config.recipes import TUNED_ON_SPARE, file_name, write_recipe
 from pgnn.config.settings import Settings
 from pgnn.errors import InputError
 from pgnn.records.record import digest
-from pgnn.runs.assembly import rehearse, require_device
+from pgnn.runs.assembly import notices, require_device
 from pgnn.runs.data import forget_datasets, load_data
 from pgnn.runs.identity import Code, identify, split_hash
 from pgnn.signals import follow_parent, raise_if_interrupted
@@ -60,13 +60,15 @@ class Search:
         self._composing = threading.Lock()
         # Not `enqueue_trial`: on SQLite, two workers can both take a queued trial.
         self._start_taken = threading.Lock()
+        self.notices: dict[str, None] = {}
         forget_datasets()
         dataset, split = load_data(start)
         require_device(start)
         if budget.score == "spare":
             spare_nodes(dataset, split)
         for values in [{}, *({key: x} for key, each in space.items() for x in extremes(each))]:
-            rehearse(self._settings(values), dataset, split)
+            for note in notices(self._settings(values), dataset, split):
+                self.notices[note] = None
 
         self._split, code = split, Code(start.config)
         self.recipe = start.output_dir / "tuned" / start.model

@@ -3,6 +3,7 @@
 import gc
 import json
 import types
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback as HydraCallback
 from torch.nn.functional import cross_entropy
 
-from pgnn.training import Objective
+from pgnn.training import Consistency, Objective, Supervised
 
 
 def note(name, value):
@@ -62,6 +63,11 @@ class Manual(OwnOptimizer):
         self.optimizers().zero_grad()
         self.manual_backward(cross_entropy(self(batch.x, None), batch.y, ignore_index=-1))
         self.optimizers().step()
+
+
+class Hooked(Forward):
+    def on_train_epoch_end(self):
+        raise AssertionError
 
 
 class Snoop(pl.Callback):
@@ -130,6 +136,20 @@ class Inspecting(Objective):
         edges = sorted(train.inputs.edge_index.T.tolist())
         note("seen", [self.weight, output.hidden[train.nodes].tolist(), losses, edges])
         return cross_entropy(output.logits[train.nodes], train.labels)
+
+
+class Doubled(Supervised):
+    def criterion(self, output, train):
+        return 2 * super().criterion(output, train)
+
+
+@dataclass
+class Shifted(Consistency):
+    shift: float
+
+    def loss(self, model, view, train, epoch):
+        nodes, labels = train
+        return super().loss(model, view, train, epoch) + self.shift * len(nodes) / len(labels)
 
 
 def errors(logits, labels, sign):

@@ -108,6 +108,8 @@ class PGNNConv(nn.Module):
     Shapes: `x`, `x_0` and the result are `[nodes, channels]`.
     """
 
+    revision = 1
+
     def __init__(
         self,
         channels: int,

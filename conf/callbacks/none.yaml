@@ -1,0 +1,1 @@
+# No callbacks, even where an experiment has some.

@@ -1,0 +1,112 @@
+"""Config sections into the parts of a training: its objective, its metric and its optimiser."""
+
+import inspect
+import json
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from pgnn.config.build import arguments_of, build, locate
+from pgnn.config.settings import Settings
+from pgnn.errors import InputError, suggestion
+from pgnn.training import Objective, Supervised
+from pgnn.training.groups import parameter_groups
+from pgnn.training.metrics import METRICS, Metric
+
+SIZE_ARGUMENTS = {
+    "in_channels": "num_features",
+    "num_features": "num_features",
+    "out_channels": "num_classes",
+    "num_classes": "num_classes",
+    "num_nodes": "num_nodes",
+}
+
+
+def build_sized(name: str, section: dict[str, Any], sizes: dict[str, int], **extra: Any) -> Any:
+    """Sizes go to the arguments that have a usual name, and wherever `${data.*}` stood."""
+    text = json.dumps(section)
+    for key, size in sizes.items():
+        text = text.replace(f'"<{key}>"', str(size))
+    accepted = arguments_of(name, section)
+    usual = {each: sizes[key] for each, key in SIZE_ARGUMENTS.items() if each in accepted}
+    return build(name, usual | json.loads(text), **extra)
+
+
+def build_objective(section: dict[str, Any], sizes: dict[str, int]) -> Objective:
+    """Anything but an `Objective` is a function of the training nodes' logits and labels."""
+    target = section["_target_"]
+    is_torchs = target.startswith("torch.")  # Its class weights are tensors, which YAML lacks.
+    lists = {key: value for key, value in section.items() if is_torchs and type(value) is list}
+    tensors = {key: torch.tensor(value, dtype=torch.float32) for key, value in lists.items()}
+    made = _object_or_function("objective", section, sizes, **tensors)
+    if hasattr(made, "validates"):
+        return made
+    objective: Any = Supervised()
+    objective.function = _OnLogProbabilities(made) if "nll" in target.lower() else made
+    return objective
+
+
+class _OnLogProbabilities(nn.Module):
+    def __init__(self, loss: Any) -> None:
+        super().__init__()
+        self.loss = loss
+
+    def forward(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return self.loss(logits.log_softmax(dim=1), labels)
+
+
+def build_metric(settings: Settings, sizes: dict[str, int]) -> Metric:
+    name, section = settings.metric, settings.config.get("metric")
+    if name in METRICS and not section:
+        return Metric.built_in(name)
+    if name in (*METRICS, "loss") or not section:
+        raise InputError(
+            "a metric of yours needs a _target_ and a name of its own: put it in metric/NAME.yaml "
+            "in your --config-dir, and set metric=NAME"
+        )
+    function = _object_or_function("metric", section, sizes)
+    if getattr(function, "higher_is_better", True) is False:
+        raise InputError(f"metric={name} must be a score of which more is better")
+    metric, classes = Metric(name, function), sizes["num_classes"]
+    try:
+        metric.of(torch.eye(classes).repeat(2, 1), torch.arange(classes).repeat(2))
+    except Exception as error:
+        raise InputError(f"metric={name} fails on [nodes, classes] logits: {error}") from error
+    return metric
+
+
+def _object_or_function(
+    name: str, section: dict[str, Any], sizes: dict[str, int], **extra: Any
+) -> Any:
+    """A function that lacks two arguments is not called yet: they are the logits and the labels."""
+    lacking = [
+        key
+        for key, each in arguments_of(name, section).items()
+        if each.default is each.empty and key not in (*section, *SIZE_ARGUMENTS)
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
+    if len(lacking) == 2 and not inspect.isclass(locate(name, section["_target_"])):
+        section = section | {"_partial_": True}
+    made = build_sized(name, section, sizes, **extra)
+    if not (callable(made) or hasattr(made, "loss")):
+        raise InputError(f"{name}._target_ gave a {type(made).__name__}, which cannot be called")
+    return made
+
+
+def build_optimizer(config: dict[str, Any], model: nn.Module, objective: Any) -> Optimizer:
+    section = dict(config["optimizer"])
+    owner = getattr(objective, "function", objective)
+    others = owner.parameters() if isinstance(owner, nn.Module) else ()
+    groups = parameter_groups(model, named := section.pop("groups"), others)
+    # A fused step unscales the gradients itself, so mixed precision could not clip them first.
+    can_fuse = config["fast"] and "precision" not in config["trainer"]
+    if can_fuse and section["_target_"] in ("torch.optim.Adam", "torch.optim.AdamW"):
+        section.setdefault("fused", True)
+    optimizer = build("optimizer", section, params=groups)
+    for name, group in named.items():
+        for key in group.keys() - optimizer.defaults.keys() - {"match"}:
+            hint = suggestion(key, optimizer.defaults)
+            raise InputError(f"optimizer.groups.{name}.{key} is not an optimiser setting{hint}")
+    return optimizer
