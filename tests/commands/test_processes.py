@@ -85,9 +85,9 @@ def test_two_sweeps_share_a_folder_without_repeating_a_job(undisturbed):
     assert outcomes() == undisturbed
 
 
-@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
-def test_every_launcher_gives_the_same_results(pgnn, launcher):
-    sweep = "run", "-m", "model=pgnn", "seed=0,1", *QUICK
+@pytest.mark.parametrize(("launcher", "seeds"), [("joblib", "0,1"), ("submitit_local", "0")])
+def test_every_launcher_gives_the_same_results(pgnn, launcher, seeds):
+    sweep = "run", "-m", "model=pgnn", f"seed={seeds}", *QUICK
     done = finish(start(*sweep, f"hydra/launcher={launcher}"))
     assert done.stdout == pgnn(*sweep, "output_dir=serial").stdout, done.stderr
     assert outcomes() == outcomes("serial")

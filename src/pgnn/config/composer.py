@@ -20,7 +20,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from pgnn.config.checks import check_config, check_keys
@@ -46,6 +46,7 @@ METHOD = *SECTIONS, "callbacks", "transform"
 class _Unseeded(NamedTuple):
     """What the jobs that differ only in their seed share. `tree` is not resolved yet."""
 
+    lines: tuple[str, ...]
     loaded: DictConfig
     tree: DictConfig
     settings: Settings
@@ -102,10 +103,9 @@ class Composer:
 
     def in_hydras_terms(self, arguments: Sequence[str]) -> list[str]:
         """One job's arguments, such that plain Hydra composes the same config from them."""
-        typed = self._configured(tuple(arguments)).loaded.hydra.overrides
         values = [a for a in arguments if not self._groups.takes(self.parse(a))]
         plain = [a for a in values if self.parse(a).key_or_group != "recipe"]
-        return [*typed.hydra, *typed.task, *plain]
+        return [*self._configured(tuple(arguments)).lines, *plain]
 
     def _parse(self, argument: str) -> Override:
         try:
@@ -152,8 +152,15 @@ class Composer:
             others = (line for line in lines if not line.lstrip("+").startswith("metric="))
             lines = *others, *groups.lines([self.parse(f"metric={metric}")])
 
-        tree = _job_part(loaded := groups.load((*lines, *with_recipe), self.config_name))
-        edits = self._edits(lines, with_recipe, choices, tree) + apply_values(values, tree, model)
+        extra = [o.key_or_group for o in map(self.parse, lines) if not o.is_hydra_override()]
+        if (extra := [g for g in extra if g not in MAIN_GROUPS]) or self.config_name != "config":
+            tree = _job_part(loaded := groups.load((*lines, *with_recipe), self.config_name))
+            edits = self._edits(extra, with_recipe, choices, tree) if with_recipe else []
+        else:  # Nothing comes after the recipe, so Hydra need not compose again.
+            with open_dict(tree := _job_part(loaded)):
+                tree.merge_with(sections)
+            edits = []
+        edits += apply_values(values, tree, model)
         check_keys(_flat(tree), also_in=_flat(loaded.hydra))
         tree.output_dir = output_dir
         if chosen:
@@ -170,7 +177,7 @@ class Composer:
             overrides=[],
             import_paths=[str(path) for path in (Path.cwd(), *self.own)],
         )
-        return _Unseeded(loaded, tree, settings)
+        return _Unseeded((*lines, *with_recipe), loaded, tree, settings)
 
     def _find_recipe(self, choice: str, choices: dict[str, str], dataset: str, out: str) -> Recipe:
         """Our recipes are not meant for someone else's model of the same name."""
@@ -180,13 +187,9 @@ class Composer:
         return find_recipe(choice, model, dataset, choices["objective"], roots, Path(out))
 
     def _edits(
-        self, lines: Sequence[str], recipe: Sequence[str], choices: dict[str, str], tree: DictConfig
+        self, extra: Sequence[str], recipe: Sequence[str], choices: dict[str, str], tree: DictConfig
     ) -> list[str]:
         """What other config files changed from the recipe. A group that was typed goes by name."""
-        extra = [o.key_or_group for o in map(self.parse, lines) if not o.is_hydra_override()]
-        extra = [group for group in extra if group not in MAIN_GROUPS]
-        if not recipe or not (extra or self.config_name != "config"):
-            return []
         main = (f"{group}={choices[group]}" for group in MAIN_GROUPS if choices.get(group))
         plain, ours = _flat(self._groups.load((*main, *recipe), "config")), _flat(tree)
         keys = (key for key in ours | plain if ours.get(key, ...) != plain.get(key, ...))
