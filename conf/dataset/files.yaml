@@ -14,6 +14,8 @@ features: null # node, feature and value
 label: null
 id: null
 split: null
+source: null
+target: null
 weight: null
 ignore: []
 categorical: []

@@ -96,6 +96,11 @@ class Dataset:
             yield from (split.train, split.val, split.test)
 
 
+def is_from_first_release(encoding: Encoding | None) -> bool:
+    """Whether pgnn 0.1 saved this. Its models get their files as it read them, right or wrong."""
+    return encoding is not None and "weighted" not in encoding
+
+
 class Source(ABC):
     """The description of a graph. Making one is cheap: all the work happens in `read`."""
 

@@ -23,6 +23,9 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
         raise InputError(f"dataset.scale is {scale!r}; choose one of {', '.join(SCALES)}.")
     dataset = source.read(encoding) if isinstance(source, Source) else read_pyg(source, encoding)
 
+    if encoding is None:
+        _require_labelled_edge(dataset)
+
     width = dataset.features.shape[1]
     if encoding and encoding["width"] != width:
         raise InputError(
@@ -44,6 +47,18 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
         encoding=dataset.encoding | shared,
         notes=notes,
     )
+
+
+def _require_labelled_edge(dataset: Dataset) -> None:
+    """Edges that miss every label almost always mean that two files spell their ids differently."""
+    labelled = dataset.labels != UNLABELLED
+    if dataset.edges.size and labelled.any() and not labelled[dataset.edges[0]].any():
+        ids = dataset.node_ids or range(dataset.num_nodes)
+        raise InputError(
+            "No labelled node has an edge, so the graph cannot help. The labels are of nodes such "
+            f"as {ids[labelled.argmax()]!r}, and the edges of nodes such as "
+            f"{ids[dataset.edges[0, 0]]!r}. Spell the ids alike, or label linked nodes."
+        )
 
 
 def _summarise(dataset: Dataset) -> str:

@@ -17,9 +17,10 @@ from pgnn.datasets.user.inputs import Inputs
 from pgnn.datasets.user.labels import LABEL_NAMES, Labels, read_labels, read_split
 from pgnn.datasets.user.links import Links
 from pgnn.datasets.user.long_form import LongForm
-from pgnn.datasets.user.nodes import Nodes, listed_nodes, mentioned_nodes, require_unique
+from pgnn.datasets.user.nodes import Nodes, listed_nodes, mentioned_nodes
 from pgnn.datasets.user.settings import Settings
-from pgnn.datasets.user.table import Column, Table, fold, positions
+from pgnn.datasets.user.spelling import has_mixed_spellings
+from pgnn.datasets.user.table import Column, Table, fold
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
@@ -39,7 +40,7 @@ class TableGraph:
         remarked = [table for table in self.inputs.tables if table.remarks]
         self.notes = [f"{table.path.name}: {'; '.join(table.remarks)}" for table in remarked]
         self.ignored = self._keys("ignore", self.inputs.tables)
-        self.links = Links(self.inputs.edges.without(self.ignored), files.weight)
+        self.links = Links(self.inputs.edges.without(self.ignored), files, self.inputs, self.notes)
         self.long_form = LongForm(self.inputs.features) if self.inputs.features else None
         self.nodes = self._find_nodes()
         # Folded names of the columns that must never become features.
@@ -85,16 +86,21 @@ class TableGraph:
         return {fold(name) for name in names}
 
     def _find_nodes(self) -> Nodes:
-        if column := self.inputs.node_ids:
-            self.notes.append(f"Ids: column {quote(column.name)}")
-            nodes = listed_nodes(column, self.files.skip_unknown)
-            if fold(last := column[len(nodes) - 1]) in ("total", "totals", "grandtotal", "sum"):
+        listed, with_features = self.inputs.node_ids, self.long_form and self.long_form.node
+        others = (self.inputs.label_ids, self.links.source, self.links.target, with_features)
+        mentions = [column for column in (listed, *others) if column]
+        whole = not self.inputs.as_first_release and has_mixed_spellings(mentions)
+        if listed:
+            self.notes.append(f"Ids: column {quote(listed.name)}")
+            nodes = listed_nodes(listed, self.files.skip_unknown, whole)
+            if fold(last := listed[len(nodes) - 1]) in ("total", "totals", "grandtotal", "sum"):
                 self.notes.append(f"Check: the last row, {quote(last)}, is taken as a node")
-            return nodes
-        self.notes.append("Ids: every one that the files mention, as there is no node table")
-        with_features = self.long_form.node if self.long_form else None
-        mentions = (self.inputs.label_ids, self.links.source, self.links.target, with_features)
-        return mentioned_nodes([column for column in mentions if column])
+        else:
+            self.notes.append("Ids: every one that the files mention, as there is no node table")
+            nodes = mentioned_nodes(mentions, whole)
+        if nodes.whole:
+            self.notes.append("Ids are whole numbers: 7.0 is read as 7")
+        return nodes
 
     def _read_labels(self) -> Labels:
         table, name = self.inputs.labels or self.inputs.nodes, self.files.label
@@ -157,9 +163,10 @@ class TableGraph:
         """Where each node is in the label file, or -1."""
         ids = self.inputs.label_ids
         assert ids is not None
-        require_unique(ids)
-        self.nodes.look_up([ids], self.notes)
-        return positions(self.nodes.ids, ids.cells)
+        [found] = self.nodes.look_up([ids], self.notes)
+        cells = np.full(len(self.nodes), -1)
+        cells[found[found >= 0]] = np.flatnonzero(found >= 0)
+        return cells
 
     def _column_features(self, labels: Labels) -> tuple[csr_array, list[Encoding]]:
         features, table = ColumnFeatures(self.nodes), self.inputs.nodes

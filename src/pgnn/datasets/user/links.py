@@ -1,41 +1,53 @@
 """The edge list: which of its columns is which, and its weights."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgnn.datasets.checks import require_room
-from pgnn.datasets.dataset import Encoding
+from pgnn.datasets.dataset import Encoding, is_from_first_release
 from pgnn.datasets.edges import Edges, takes_weights
+from pgnn.datasets.user.ends import named_ends, question_first_two, refuse_matrix
+from pgnn.datasets.user.inputs import WEIGHT_NAMES, Inputs
 from pgnn.datasets.user.nodes import Nodes
-from pgnn.datasets.user.numbers import is_numeric, parse_numbers
+from pgnn.datasets.user.numbers import ENOUGH_ROWS, is_numeric, parse_numbers
+from pgnn.datasets.user.settings import Settings
 from pgnn.datasets.user.table import Table
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
-SOURCE_NAMES = ("source", "sourceid", "src", "from", "citing", "node1")
-TARGET_NAMES = ("target", "targetid", "dst", "to", "cited", "node2")
-WEIGHT_NAMES = ("weight", "weights", "edgeweight", "w")
-EDGE_NAMES = SOURCE_NAMES + TARGET_NAMES + WEIGHT_NAMES
+MOST_TYPES = 20
+EARLIEST_TIME = 10**8
+"""In seconds since 1970."""
 
 
 class Links:
-    """The columns of an edge list. Its ends are those with usual names, or else the first two."""
+    """The columns of an edge list. Its ends are those that are named, or else the first two."""
 
-    def __init__(self, table: Table, weight: str | None) -> None:
-        self.weight = table.find(WEIGHT_NAMES) if weight is None else table.named(weight, "weight")
+    def __init__(self, table: Table, files: Settings, inputs: Inputs, notes: list[str]) -> None:
+        name = files.weight
+        self.weight = table.find(WEIGHT_NAMES) if name is None else table.named(name, "weight")
         others = [column for column in table.columns if column is not self.weight]
-        ends = list(filter(None, [table.find(SOURCE_NAMES), table.find(TARGET_NAMES)]))
-        if len(ends) < 2:
+        if not (ends := named_ends(table, files)):
             # A column with no name holds row numbers.
-            ends = [column for column in others if column.key][:2]
-        if len(ends) < 2:
-            raise InputError(
-                f"{table.path} needs two columns of node ids, separated by a comma, a semicolon, "
-                "a tab or spaces."
-            )
+            candidates = [column for column in others if column.key]
+            if len(ends := candidates[:2]) < 2:
+                raise InputError(
+                    f"{table.path} needs two columns of node ids, separated by a comma, a "
+                    "semicolon, a tab or spaces."
+                )
+            if not inputs.as_first_release:
+                refuse_matrix(table)
+                question_first_two(candidates, inputs.node_ids, inputs.label_ids, notes)
         self.source, self.target = ends
         self.unused = [column for column in others if column not in ends]
-        may_be_weights = self.weight is None and not table.headed and len(self.unused) == 1
-        if may_be_weights and is_numeric(self.unused[0]):
+        self.weight_is_guessed = (
+            self.weight is None
+            and not table.headed
+            and len(self.unused) == 1
+            and others[:2] in (ends, ends[::-1])
+            and is_numeric(self.unused[0])
+        )
+        if self.weight_is_guessed:
             self.weight = self.unused.pop()
 
     def to_edges(self, nodes: Nodes, encoding: Encoding | None, notes: list[str]) -> Edges:
@@ -43,6 +55,16 @@ class Links:
         require_room(self.source.path, edges=len(self.source.cells))
         ends = nodes.look_up([self.source, self.target], notes)
         known = (ends >= 0).all(axis=0)
+        if not len(known):
+            notes.append(f"Check: {self.source.path.name} lists no edges")
+        elif not known.any() and not is_from_first_release(encoding):
+            stranger = (self.source if ends[0, 0] < 0 else self.target)[0]
+            node = nodes.ids[0].as_py()
+            raise InputError(
+                f"{self.source.path}: none of the {len(known):,} edges matches the nodes. It has "
+                f"ids such as {quote(stranger)}, and {nodes.origin} has {quote(node)}. "
+                "Spell the ids alike, or set dataset.id, dataset.source and dataset.target."
+            )
         weights = None
         line = f"Edges: columns {quote(self.source.name)} and {quote(self.target.name)}"
         if weight:
@@ -50,6 +72,12 @@ class Links:
             weights = parse_numbers(weight, fix)
             weight.refuse(np.isnan(weights), f"should be a weight. {fix}")
             weight.refuse(weights < 0, f"is negative, which a weight cannot be. {fix}")
+            if self.weight_is_guessed and (meaning := _other_meaning(weights)):
+                notes.append(
+                    f"Check: column {weight.name} of {weight.path.name} is taken as weights, but "
+                    f"may hold {meaning}. dataset.ignore={weight.name} leaves it out, and "
+                    f"dataset.weight={weight.name} confirms it"
+                )
             weights = weights[known]
             line += f", weighted by {quote(weight.name)}"
         edges = Edges.undirected(ends[0, known], ends[1, known], len(nodes), weights)
@@ -58,3 +86,12 @@ class Links:
             names = listing([quote(column.name) for column in self.unused])
             notes.append(f"Edge columns not used: {names} (dataset.weight names the weights)")
         return edges
+
+
+def _other_meaning(weights: NDArray[np.float64]) -> str | None:
+    """What else a column of numbers with no name is likely to be."""
+    if len(weights) < ENOUGH_ROWS or (weights % 1).any():
+        return None
+    if weights.min() >= EARLIEST_TIME:
+        return "times"
+    return "edge types" if weights.min() < weights.max() <= MOST_TYPES else None

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from pgnn.datasets.checks import require_within_limits
 from pgnn.datasets.user.nodes import ID_NAMES, Nodes
 from pgnn.datasets.user.numbers import parse_numbers
-from pgnn.datasets.user.table import Table, fold, positions
+from pgnn.datasets.user.table import Table, first_occurrences, fold, positions
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
@@ -50,13 +50,19 @@ class LongForm:
             self.value.refuse(np.isnan(values), "should be a number. Fill it in or remove the row.")
 
         kept = (rows >= 0) & (columns >= 0)
-        entries = (rows[kept], columns[kept])
-        matrix = csr_array((values[kept], entries), (len(nodes), len(vocabulary)))
-        if matrix.nnz < len(entries[0]):
-            self.feature.select(kept).refuse_repeats(
-                entries[0] * len(vocabulary) + entries[1],
-                "is given for the same node in row {row}. Keep one row for each node and feature.",
+        entries, shape = (rows[kept], columns[kept]), (len(nodes), len(vocabulary))
+        matrix = csr_array((values[kept], entries), shape)
+        if repeats := len(entries[0]) - matrix.nnz:
+            values, earlier = values[kept], first_occurrences(entries[0] * shape[1] + entries[1])
+            self.feature.select(kept).refuse_clashes(
+                values != values[earlier],
+                earlier,
+                "is given for the same node in {row}, with another value. Keep one row for each "
+                "node and feature.",
             )
+            once = np.unique(earlier)
+            matrix = csr_array((values[once], (entries[0][once], entries[1][once])), shape)
+            notes.append(f"{self.feature.path.name}: exact repeats of a row, left out: {repeats:,}")
         notes.append(
             f"Sparse features: {len(vocabulary):,}, named in column {quote(self.feature.name)} of "
             f"{self.feature.path.name}"

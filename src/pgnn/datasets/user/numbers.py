@@ -14,12 +14,19 @@ GROUPED = r"[-+−]?[1-9]\d{0,2}(?:[.,'’\pZ]\d{2,3})*[.,'’\pZ]\d{3}(?:[.,]\d
 ACCOUNTING = r"\([\d.,]+\)|[\d.,]+-"
 """Negative numbers in brackets or with the sign last, which are recognised only to be refused."""
 LARGEST = float(np.finfo(np.float32).max)
+ENOUGH_ROWS = 10
+"""In fewer, a column may well show a pattern by chance."""
 
 
 def is_numeric(column: Column) -> bool:
     """Whether at least half of the values are numbers. The others are then mistakes."""
     numbers = np.count_nonzero(column.matches(f"{NUMBER}|{GROUPED}|{ACCOUNTING}"))
     return bool(2 * numbers >= np.count_nonzero(~column.matches(MISSING)))
+
+
+def is_running(values: NDArray[np.float64]) -> bool:
+    """Whether values count up by one, for too long to do so by chance."""
+    return len(values) >= ENOUGH_ROWS and bool((np.diff(values) == 1).all())
 
 
 def plain_numbers(column: Column) -> NDArray[np.float64] | None:

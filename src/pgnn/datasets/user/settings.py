@@ -31,6 +31,8 @@ class Settings:
         ignore: Columns that are not to be used.
         categorical: Columns whose values are categories, whatever they look like.
         skip_unknown: Whether rows that name an unknown node are left out, rather than refused.
+        source: The column of `edges` at which an edge starts.
+        target: The column of `edges` at which it ends.
     """
 
     nodes: File = None
@@ -44,3 +46,5 @@ class Settings:
     ignore: Names = ()
     categorical: Names = ()
     skip_unknown: StrictBool = False
+    source: Name = None
+    target: Name = None

@@ -35,6 +35,12 @@ def positions(cells: pa.Array, values: pa.Array | list[str]) -> NDArray[np.int64
     return found.fill_null(-1).to_numpy().astype(np.int64)
 
 
+def first_occurrences(codes: NDArray[Any]) -> NDArray[np.int64]:
+    """For each code, the position at which it first occurs."""
+    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return firsts[inverse]
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Trimmed cells, none of them null.
@@ -73,6 +79,9 @@ class Column:
         """The values of the cells that are not empty."""
         return set(self.cells.unique().to_pylist()) - {""}
 
+    def place(self, cell: int | np.integer[Any]) -> str:
+        return f"row {self.rows[cell]}"
+
     def refuse(self, bad: NDArray[np.bool_], problem: str) -> None:
         """If any cell is bad, name the first, in a sentence that `problem` completes."""
         if count := np.count_nonzero(bad):
@@ -80,16 +89,16 @@ class Column:
             value = quote(self[first]) if self[first] else "the empty cell"
             others = f" ({count:,} such rows)" if count > 1 else ""
             raise InputError(
-                f"{self.path}, row {self.rows[first]}{others}: {value} in column "
+                f"{self.path}, {self.place(first)}{others}: {value} in column "
                 f"{quote(self.name)} {problem}"
             )
 
-    def refuse_repeats(self, codes: NDArray[np.int64], problem: str) -> None:
-        """Refuse a cell whose code has come before. `problem` may refer to that earlier `{row}`."""
-        _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
-        earlier = firsts[inverse]
-        if (repeated := earlier != np.arange(len(codes))).any():
-            self.refuse(repeated, problem.format(row=self.rows[earlier[repeated.argmax()]]))
+    def refuse_clashes(
+        self, clashes: NDArray[np.bool_], earlier: NDArray[np.int64], problem: str
+    ) -> None:
+        """Refuse a cell that clashes with an earlier one, whose place `problem` calls `{row}`."""
+        if clashes.any():
+            self.refuse(clashes, problem.format(row=self.place(earlier[clashes.argmax()])))
 
 
 @dataclass(frozen=True)
