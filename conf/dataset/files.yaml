@@ -19,5 +19,8 @@ target: null
 weight: null
 ignore: []
 categorical: []
+numeric: [] # kept as features, even if they look like ids
+text: [] # free text, whose words become features
 
+unlabelled: [] # labels that mean unknown
 skip_unknown: false # leave out rows that name an unknown node, instead of stopping

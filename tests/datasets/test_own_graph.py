@@ -122,6 +122,19 @@ def test_structural_features_tell_communities_apart(load_text, dense):
     np.testing.assert_allclose(dense(reordered)[order], dense(dataset), atol=1e-4)
 
 
+def test_a_model_without_features_knows_its_graph(load_text):
+    def ring(name="{}", step=1, links=40):
+        return "".join(f"{name.format(n)},{name.format((n + step) % 40)}\n" for n in range(links))
+
+    saved = json.loads(json.dumps(load_text(edges=ring(), labels="0,x\n1,y\n").saved_encoding))
+    assert not noted(load_text(edges=ring() + "0,new\n", encoding=saved), "Check")
+    assert noted(load_text(edges=ring(links=20), encoding=saved), "about 50% of its edges")
+    with pytest.raises(InputError, match="this graph has other ids"):
+        load_text(edges=ring(name="n{}"), encoding=saved)
+    with pytest.raises(InputError, match="about 0% of its edges join the same ids"):
+        load_text(edges=ring(step=7), encoding=saved)
+
+
 def test_a_split_column_is_used_and_is_no_feature(load_text):
     parts = ["Train", "train", "validation", "test", ""]
     dataset = load_text(table(5, size=lambda n: n * n, split=parts.__getitem__))
@@ -136,9 +149,17 @@ def test_a_split_column_in_the_label_file(load_text):
     assert (*split.train, *split.val, *split.test) == (3, 1, 0)
 
 
-def test_a_class_too_small_to_split_is_located(load_text):
-    with pytest.raises(InputError, match=r"nodes\.csv, row 15: class 'z' is too small"):
-        PublicSplit().choose(load_text(table() + "\n99,z\n"))
+def test_a_class_too_small_to_split_is_only_trained_on(load_text):
+    dataset = load_text(table() + "98,z\n99,z\n")
+    split, without = PublicSplit().choose(dataset), PublicSplit().choose(load_text(table()))
+    assert {12, 13} < set(split.train)
+    assert (len(split.val), len(split.test)) == (len(without.val), len(without.test))
+    assert noted(dataset, "Check: too few labels to be in every part of the split: 'z' (2)")
+
+
+def test_labels_that_are_mostly_unique_are_refused(load_text):
+    with pytest.raises(InputError, match=r"nodes\.csv, row 2: class '0' is too small .* Most"):
+        PublicSplit().choose(load_text(table(price=lambda n: n * n), label="price"))
 
 
 def test_unknown_nodes_can_be_skipped_on_request(load_text):

@@ -50,9 +50,9 @@ class ArrayGraph:
         notes.append(f"Edges: {edges.changes or 'as given'}")
         if self.features is None:
             ids = self.node_ids or range(self.num_nodes)
-            features = structural_features(edges.index, ids, notes)
+            features, landmarks = structural_features(edges.index, ids, encoding, notes)
         else:
-            features = self._features(self.features)
+            features, landmarks = self._features(self.features), []
         labels, classes = number_classes(*self._labels(), encoding, self.origin, notes)
         splits = self._splits(labels, required=encoding is None)
         notes.append(f"Splits: {len(splits)}, from the masks" if splits else NO_SPLIT_NOTE)
@@ -66,6 +66,7 @@ class ArrayGraph:
             splits=splits,
             notes=notes,
             label_origin=partial("{}, node {}".format, self.origin),
+            landmarks=landmarks,
         )
 
     def _edges(self, links: NDArray[Any], weights: NDArray[Any] | None) -> Edges:

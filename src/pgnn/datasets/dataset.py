@@ -50,6 +50,7 @@ class Dataset:
         notes: Lines that tell the user how their input was read.
         geom_gcn: Fetches the Geom-GCN split of a given number, if the graph has such splits.
         label_origin: Names the file and row of a node's label, if it has one, for messages.
+        landmarks: A few edges, as hashes of their ends' ids, if the features depend on the ids.
     """
 
     features: NDArray[np.float32] | csr_array
@@ -63,6 +64,7 @@ class Dataset:
     notes: Sequence[str] = ()
     geom_gcn: Callable[[int], Split] | None = None
     label_origin: Callable[[int], str] | None = None
+    landmarks: Sequence[Sequence[int]] = ()
 
     @property
     def num_nodes(self) -> int:
@@ -70,8 +72,9 @@ class Dataset:
 
     @property
     def saved_encoding(self) -> Encoding:
-        """What to keep with a model: `encoding`, and whether the edges had weights."""
-        return self.encoding | {"weighted": self.weights is not None}
+        """What to keep with a model: `encoding`, and what a later graph is compared with."""
+        landmarks = {"landmarks": self.landmarks} if self.landmarks else {}
+        return self.encoding | {"weighted": self.weights is not None} | landmarks
 
     @cached_property
     def fingerprint(self) -> str:

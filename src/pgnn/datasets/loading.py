@@ -7,6 +7,7 @@ import numpy as np
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Source
 from pgnn.datasets.pyg import read_pyg
 from pgnn.datasets.scaling import SCALES, Scaling
+from pgnn.datasets.splits import small_class_notes
 from pgnn.errors import InputError
 
 
@@ -40,6 +41,7 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
     if encoding and encoding.get("weighted") and dataset.weights is None:
         notes.append("Check: the model was trained with edge weights, and this graph has none")
     if notes:  # Built-in datasets have none, and need no summary either.
+        notes += [] if encoding else small_class_notes(dataset)
         notes = [_summarise(dataset), *notes, f"Scaling: {SCALES[scaling.kind]}"]
     return replace(
         dataset,

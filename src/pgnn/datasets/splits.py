@@ -12,6 +12,7 @@ from pydantic import Field, PlainValidator
 
 from pgnn.bounds import Seed, Whole, checked
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
+from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 PARTS = ("train", "val", "test")
@@ -50,7 +51,8 @@ class RandomSplit:
     """A stratified split that depends on nothing but its own seed and the labels.
 
     `train` and `val` are each a number of nodes a class, or a fraction of each class. The other
-    labelled nodes are the test set. Every class has a node in each part.
+    labelled nodes are the test set. Every class has a node in each part, except that one with
+    fewer nodes than there are parts is only trained on.
     """
 
     revision: ClassVar[int] = 1
@@ -72,6 +74,12 @@ class RandomSplit:
         nodes = np.random.RandomState(self.seed).permutation(labelled)
         nodes = nodes[dataset.labels[nodes].argsort(kind="stable")]
         classes = np.split(nodes, np.flatnonzero(np.diff(dataset.labels[nodes])) + 1)
+        if 2 * sum(len(members) for members in classes if len(members) < len(PARTS)) > len(nodes):
+            rarest = min(classes, key=len)
+            raise InputError(
+                f"{_too_small(rarest, dataset, len(PARTS))} Most labels are of such classes, so "
+                "check that this is the column of labels, or merge classes."
+            )
         pieces = [self._divide(members, dataset) for members in classes]
         train, val, test = (np.sort(np.concatenate(part)) for part in zip(*pieces, strict=True))
         return Split(train, val, test, "random", self.seed)
@@ -79,17 +87,12 @@ class RandomSplit:
     def _divide(self, members: NDArray[np.int64], dataset: Dataset) -> list[NDArray[np.int64]]:
         size = len(members)
         least_train, least_val = max(1, int(self.train)), max(1, int(self.val))
+        if size < len(PARTS):
+            return np.split(members, [size, size])
         if size < (needed := least_train + least_val + 1):
-            first = int(members.min())
-            origin = dataset.label_origin(first) if dataset.label_origin else f"Node {first}"
-            fix = (
-                "Label more of its nodes, merge it with another class or remove its labels."
-                if size < len(PARTS)
-                else "Lower split.train and split.val, or give fractions such as 0.6 and 0.2."
-            )
             raise InputError(
-                f"{origin}: class {dataset.classes[dataset.labels[first]]!r} is too small to "
-                f"split, with {size} of the {needed} labelled nodes needed. {fix}"
+                f"{_too_small(members, dataset, needed)} Lower split.train and split.val, or give "
+                "fractions such as 0.6 and 0.2."
             )
         train = min(_count(self.train, size), size - least_val - 1)
         val = min(_count(self.val, size), size - train - 1)
@@ -154,6 +157,27 @@ def split_from_masks(
             )
     train, val, test = (np.flatnonzero(mask) for mask in masks)
     return Split(train, val, test, "public", index)
+
+
+def small_class_notes(dataset: Dataset) -> list[str]:
+    """A line on the classes that cannot have a node in each part, if there are any."""
+    sizes = np.bincount(dataset.labels[dataset.labels != UNLABELLED])
+    small = [
+        f"{quote(name)} ({size})"
+        for name, size in zip(dataset.classes, sizes, strict=False)
+        if 0 < size < len(PARTS)
+    ]
+    remark = "Check: too few labels to be in every part of the split"
+    return [f"{remark}: {listing(small)}"] if small else []
+
+
+def _too_small(members: NDArray[np.int64], dataset: Dataset, needed: int) -> str:
+    first = int(members.min())
+    origin = dataset.label_origin(first) if dataset.label_origin else f"Node {first}"
+    return (
+        f"{origin}: class {dataset.classes[dataset.labels[first]]!r} is too small to split, with "
+        f"{len(members)} of the {needed} labelled nodes needed."
+    )
 
 
 def _count(size: float, members: int) -> int:

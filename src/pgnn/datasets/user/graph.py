@@ -10,15 +10,21 @@ from scipy.sparse import csr_array, hstack
 from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
 from pgnn.datasets.scaling import compact
-from pgnn.datasets.splits import NO_SPLIT_NOTE
+from pgnn.datasets.splits import NO_SPLIT_NOTE, PARTS
 from pgnn.datasets.structural import structural_features
 from pgnn.datasets.user.features import ColumnFeatures
 from pgnn.datasets.user.inputs import Inputs
-from pgnn.datasets.user.labels import LABEL_NAMES, Labels, read_labels, read_split
+from pgnn.datasets.user.labels import LABEL_NAMES, Labels, read_labels
 from pgnn.datasets.user.links import Links
 from pgnn.datasets.user.long_form import LongForm
 from pgnn.datasets.user.nodes import Nodes, listed_nodes, mentioned_nodes
-from pgnn.datasets.user.settings import Settings
+from pgnn.datasets.user.parts import (
+    describe_splits,
+    find_masks,
+    split_from_columns,
+    split_from_names,
+)
+from pgnn.datasets.user.settings import Settings, as_list
 from pgnn.datasets.user.spelling import has_mixed_spellings
 from pgnn.datasets.user.table import Column, Table, fold
 from pgnn.datasets.wording import listing, quote
@@ -45,6 +51,12 @@ class TableGraph:
         self.nodes = self._find_nodes()
         # Folded names of the columns that must never become features.
         self.reserved = set(self.ignored)
+        self.kinds = {
+            key: kind
+            for kind in ("numeric", "text", "categorical")
+            for key in self._keys(kind, [self.inputs.nodes] if self.inputs.nodes else [])
+        }
+        self.masks = self._find_masks()
 
     def to_dataset(self) -> Dataset:
         labels = self._read_labels()
@@ -55,11 +67,12 @@ class TableGraph:
         from_columns, recipes = self._column_features(labels)
         from_long_form, vocabulary = self._long_form_features()
         features: Matrix
+        landmarks: list[list[int]] = []
         if from_columns.shape[1] or vocabulary:
             require_room("the features", values=from_columns.nnz + from_long_form.nnz)
             features = compact(hstack([from_columns, from_long_form], format="csr"))
         else:
-            features = structural_features(edges.index, ids, self.notes)
+            features, landmarks = structural_features(edges.index, ids, self.encoding, self.notes)
         return Dataset(
             features=features,
             edges=edges.index,
@@ -71,17 +84,17 @@ class TableGraph:
             encoding=self.encoding or {"columns": recipes, "vocabulary": vocabulary},
             notes=self.notes,
             label_origin=labels.origin,
+            landmarks=landmarks,
         )
 
     def _keys(self, setting: str, tables: Sequence[Table]) -> set[str]:
         """The folded names in a setting that lists columns. A misspelt one is refused."""
-        value = getattr(self.files, setting)
-        names = [value] if isinstance(value, str | int) else list(value or ())
+        names = as_list(getattr(self.files, setting))
         for name in names:
             if not self.encoding and not any(table.find([fold(name)]) for table in tables):
                 searched = " or ".join(str(table.path) for table in tables) or "dataset.nodes"
                 raise InputError(
-                    f"dataset.{setting} names {quote(str(name))}, which is no column of {searched}."
+                    f"dataset.{setting} names {quote(name)}, which is no column of {searched}."
                 )
         return {fold(name) for name in names}
 
@@ -102,12 +115,20 @@ class TableGraph:
             self.notes.append("Ids are whole numbers: 7.0 is read as 7")
         return nodes
 
+    def _find_masks(self) -> list[list[Column]]:
+        """The masks of each split. What the user or a saved model takes as a feature is none."""
+        trained = [recipe["name"] for recipe in self.encoding["columns"]] if self.encoding else []
+        taken = {*self.ignored, *self.kinds, *map(fold, [*trained, self.files.label or ""])}
+        tables = filter(None, (self.inputs.nodes, self.inputs.labels))
+        return find_masks([column for table in tables for column in table.without(taken).columns])
+
     def _read_labels(self) -> Labels:
         table, name = self.inputs.labels or self.inputs.nodes, self.files.label
         if table and (column := self._label_column(table)):
             # Beside a label file, the node table may hold the labels too, under either name.
             self.reserved |= {column.key, fold(name or column.name)}
-            return read_labels(self._of_nodes(column), self.encoding, self.notes)
+            unlabelled = as_list(self.files.unlabelled)
+            return read_labels(self._of_nodes(column), unlabelled, self.encoding, self.notes)
         if self.encoding:
             return Labels(np.full(len(self.nodes), UNLABELLED), self.encoding["classes"])
         if table is None:
@@ -125,8 +146,9 @@ class TableGraph:
         others = table.without({ids.key, "", fold(self.files.split or "split"), *self.ignored})
         if name is not None and table.headed:
             return others.named(name, "label") if others.find([fold(name)]) else None
-        if table is self.inputs.labels and len(others.columns) == 1:
-            return others.columns[0]
+        rest = others.without({mask.key for masks in self.masks for mask in masks}).columns
+        if table is self.inputs.labels and len(rest) == 1:
+            return rest[0]
         return others.find(LABEL_NAMES if name is None else [fold(name)])
 
     def _read_splits(self, labels: NDArray[np.int64]) -> list[Split]:
@@ -134,23 +156,32 @@ class TableGraph:
         tables = [table for table in (self.inputs.labels, self.inputs.nodes) if table]
         found = (table.without(self.reserved).find([key]) for table in tables)
         column = next(filter(None, found), None)
-        self.reserved.add(key)
-        if column is None:
-            if not self.encoding:
-                self._keys("split", tables)
-                self.notes.append(NO_SPLIT_NOTE)
-            return []
+        masks = [mask for masks in self.masks for mask in masks]
+        self.reserved |= {key, *(mask.key for mask in masks)}
+        if column is None and not self.encoding:
+            self._keys("split", tables)
+        complete = [] if column else [masks for masks in self.masks if len(masks) == len(PARTS)]
+        if unused := [quote(mask.name) for mask in masks if not any(mask in m for m in complete)]:
+            reason = "a column gives the split" if column else "a split needs train, val and test"
+            self.notes.append(f"Check: masks left out, as {reason}: {listing(unused)}")
         try:
-            split = read_split(self._of_nodes(column), labels)
+            splits = (
+                [split_from_names(self._of_nodes(column), labels)]
+                if column
+                else [
+                    split_from_columns([self._of_nodes(mask) for mask in masks], labels, index)
+                    for index, masks in enumerate(complete)
+                ]
+            )
         except InputError:
             if self.encoding:
                 return []
             raise
-        self.notes.append(
-            f"Split: column {quote(column.name)}, with {len(split.train):,} train, "
-            f"{len(split.val):,} val and {len(split.test):,} test nodes that have labels"
-        )
-        return [split]
+        if splits:
+            self.notes.append(describe_splits(splits, [column] if column else complete[0]))
+        elif not self.encoding:
+            self.notes.append(NO_SPLIT_NOTE)
+        return splits
 
     def _of_nodes(self, column: Column) -> Column:
         """A column of the node table or of the label file, with one cell for each node."""
@@ -170,7 +201,6 @@ class TableGraph:
 
     def _column_features(self, labels: Labels) -> tuple[csr_array, list[Encoding]]:
         features, table = ColumnFeatures(self.nodes), self.inputs.nodes
-        categorical = self._keys("categorical", [table] if table else [])
         if table:
             ignored = [quote(column.name) for column in table.columns if column.key in self.ignored]
             if ignored:
@@ -180,7 +210,7 @@ class TableGraph:
             if self.encoding:
                 features.repeat(table, self.encoding["columns"], columns)
             else:
-                features.infer(columns, categorical, labels)
+                features.infer(columns, self.kinds, labels)
         elif self.encoding and self.encoding["columns"]:
             raise InputError("The model was trained on a node table. Give it in dataset.nodes.")
         self.notes += features.notes()

@@ -1,26 +1,24 @@
-"""The label column and the split column, each with one cell a node."""
+"""The label column, with one cell a node."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pgnn.datasets.classes import number_classes
-from pgnn.datasets.dataset import UNLABELLED, Encoding, Split
-from pgnn.datasets.splits import split_from_masks
+from pgnn.datasets.dataset import Encoding
 from pgnn.datasets.user.numbers import MISSING
 from pgnn.datasets.user.table import Column, positions
 from pgnn.datasets.wording import listing, quote
+from pgnn.errors import InputError
 
 LABEL_NAMES = ("label", "labels", "class", "target")
-ENOUGH_LABELS = 10
-"""With fewer, a column may well match the labels by chance."""
-PART_SPELLINGS = ("train|training", "val|valid|validation|dev", "test|testing")
+MAY_BE_UNKNOWN = f"{MISSING}|-1|unknown|unlabell?ed"
 
 
 @dataclass(frozen=True)
@@ -32,59 +30,74 @@ class Labels:
     key: str = ""
     origin: Callable[[int], str] | None = None
 
-    def determine(self, values: NDArray[Any]) -> bool:
-        """Whether values are the labels under other names: one value a class, and each its own."""
-        labelled = self.codes != UNLABELLED
-        values, codes = values[labelled], self.codes[labelled]
-        value_of_class = np.zeros(len(self.classes))
-        value_of_class[codes] = values
-        return bool(
-            len(codes) >= ENOUGH_LABELS
-            and (value_of_class[codes] == values).all()
-            and len(np.unique(value_of_class)) == len(self.classes)
-        )
 
-    def resemble(self, column: Column) -> bool:
-        """Whether a column of the node table is named after the labels, or spells them out."""
-        labelled = self.codes != UNLABELLED
-        spelt = positions(column.cells, self.classes)[labelled] == self.codes[labelled]
-        return (len(self.key) > 1 and self.key in column.key) or bool(spelt.all())
+def read_labels(
+    found: Column, unlabelled: Sequence[str], encoding: Encoding | None, notes: list[str]
+) -> Labels:
+    """An empty cell means unlabelled. So does NA or the like, but only among numbers.
 
-
-def read_labels(found: Column, encoding: Encoding | None, notes: list[str]) -> Labels:
-    """An empty cell means unlabelled. So does NA or the like, but only among numbers."""
-    column = _as_whole_numbers(found)
+    Args:
+        unlabelled: Other labels that the user says mean unknown.
+    """
+    known = _without(found, unlabelled, required=encoding is None)
+    column = _as_whole_numbers(known)
     names = sorted(column.distinct(), key=_class_order)
     shown = listing([quote(name) for name in names])
     notes.append(f"Labels: column {quote(column.name)}, with {shown or 'no values'}")
-    if not column.cells.equals(found.cells):
+    if unlabelled:
+        notes.append(f"Unlabelled, as asked: {listing([quote(name) for name in unlabelled])}")
+    if not column.cells.equals(known.cells):
         notes.append("Labels are whole numbers: 1.0 is read as 1, and NA or the like as unlabelled")
-    if (doubtful := column.matches(f"{MISSING}|-1|unknown") & ~column.matches("")).any():
+    if (doubtful := column.matches(MAY_BE_UNKNOWN) & ~column.matches("")).any():
         notes.append(
-            f"Check: {quote(column[doubtful.argmax()])} is taken as a class. Empty those cells "
-            "if it means unlabelled"
+            f"Check: {quote(column[doubtful.argmax()])} is taken as a class. Name it in "
+            "dataset.unlabelled if it means unknown"
         )
     if len({name.casefold() for name in names}) < len(names):
         notes.append("Check: some labels differ only in case, and are taken as different classes")
+    if joined := _joined_labels(names):
+        count = np.count_nonzero(positions(column.cells, joined) >= 0)
+        notes.append(
+            f"Check: {count:,} cells of {quote(column.name)} seem to hold several labels, as in "
+            f"{quote(joined[0])}. A node has one class, so each combination is taken as a class"
+        )
 
     codes = positions(column.cells, names)
     where = f"Column {quote(column.name)} of {column.path}"
-    origin = partial(_place, column.path, column.rows)  # This does not keep the table in memory.
+    # Without its cells, the column does not keep the table in memory.
+    origin = partial(_place, replace(column, cells=column.cells.take([0])))
     return Labels(*number_classes(names, codes, encoding, where, notes), column.key, origin)
 
 
-def read_split(column: Column, labels: NDArray[np.int64]) -> Split:
-    """The labelled nodes that the column puts in each part. An empty cell means in none."""
-    masks = np.stack([column.matches(spellings) for spellings in PART_SPELLINGS])
-    column.refuse(
-        (labels != UNLABELLED) & ~masks.any(axis=0) & ~column.matches(""),
-        "is not train, val, test or empty. Correct it, or name the column in dataset.ignore.",
-    )
-    return split_from_masks(masks, labels, 0, f"{column.path}, column {quote(column.name)}")
+def _place(column: Column, node: int) -> str:
+    return f"{column.path}, {column.place(node)}"
 
 
-def _place(path: Path, rows: NDArray[np.int64], node: int) -> str:
-    return f"{path}, row {rows[node]}"
+def _without(column: Column, labels: Sequence[str], required: bool) -> Column:
+    """Empty the cells that hold any of some labels, whatever their case, and 3.0 for 3."""
+
+    def plain(label: str) -> str:
+        return re.sub(r"(?<=\d)[.,]0+$", "", label.casefold())
+
+    names = sorted(column.distinct()) if labels else []
+    for label in labels:
+        spellings = [name for name in names if plain(name) == plain(label)]
+        if required and not spellings:
+            raise InputError(
+                f"dataset.unlabelled names {quote(label)}, which is not in column "
+                f"{quote(column.name)} of {column.path}. It has {listing(list(map(quote, names)))}."
+            )
+        unknown = positions(column.cells, spellings) >= 0
+        column = replace(column, cells=pc.if_else(unknown, "", column.cells))
+    return column
+
+
+def _joined_labels(names: Sequence[str]) -> list[str]:
+    """The names made of several parts that each occur in another name too, as `a|b` beside `a`."""
+    parts = {name: {part.strip(" []'\"") for part in re.split("[|;,]", name)} for name in names}
+    uses = Counter(part for found in parts.values() for part in found)
+    shared = {part for part, count in uses.items() if count > 1}
+    return [name for name, found in parts.items() if len(found) > 1 and found <= shared]
 
 
 def _as_whole_numbers(column: Column) -> Column:

@@ -33,6 +33,9 @@ class Settings:
         skip_unknown: Whether rows that name an unknown node are left out, rather than refused.
         source: The column of `edges` at which an edge starts.
         target: The column of `edges` at which it ends.
+        numeric: Columns of numbers that are features, whatever they look like.
+        text: Columns of free text, whose words are features.
+        unlabelled: Labels that mean unknown.
     """
 
     nodes: File = None
@@ -48,3 +51,13 @@ class Settings:
     skip_unknown: StrictBool = False
     source: Name = None
     target: Name = None
+    numeric: Names = ()
+    text: Names = ()
+    unlabelled: Names = ()
+
+
+def as_list(names: Sequence[str] | float | None) -> list[str]:
+    """The value of a setting that takes one name or several."""
+    if isinstance(names, str | int | float):
+        return [str(names)]
+    return [str(name) for name in names or ()]

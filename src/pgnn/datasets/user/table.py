@@ -75,6 +75,11 @@ class Column:
         taken = self.cells.take(pa.array(cells, mask=cells < 0)).fill_null("")
         return replace(self, cells=taken, rows=np.append(self.rows, 0)[cells])
 
+    def unique(self) -> Self:
+        """Each value once, and in no row. This is quicker to look through than all the cells."""
+        cells = self.cells.unique()
+        return replace(self, cells=cells, rows=np.zeros(len(cells), np.int64))
+
     def distinct(self) -> set[str]:
         """The values of the cells that are not empty."""
         return set(self.cells.unique().to_pylist()) - {""}

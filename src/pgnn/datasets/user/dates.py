@@ -1,0 +1,50 @@
+"""Dates and times in cells, as days since 1970."""
+
+import warnings
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgnn.datasets.user.numbers import MISSING
+from pgnn.datasets.user.table import Column
+
+ISO, ISO_DATE = "ISO8601", r"\d{4}-\d\d-\d\d"
+OTHER_DATE = r"\d{4}[/.]\d\d?[/.]\d\d?|\d\d?[-/. ]\w+[-/. ]\d{4}|[a-z]+ \d\d?,? \d{4}"
+TIME = r"(?:[T ]\d\d?:.*)?"
+DATE = f"(?:{ISO_DATE}|{OTHER_DATE}){TIME}"
+
+
+def date_formats(column: Column) -> list[str]:
+    """The formats that fit best, if most cells are dates. For 01/02/2024 there may be two."""
+    dates = column.matches(DATE)
+    if 2 * np.count_nonzero(dates) <= np.count_nonzero(~column.matches(MISSING)):
+        return []
+    column = column.select(dates)
+    if column.matches(ISO_DATE + TIME)[0]:
+        return [ISO]
+
+    from pandas.tseries.api import guess_datetime_format
+
+    with warnings.catch_warnings(action="ignore"):  # That 31/01/2024 cannot begin with the month.
+        guesses = {guess_datetime_format(column[0], dayfirst=first) for first in (False, True)}
+    formats = sorted(form for form in guesses if form and not form.startswith(("%Y/%d", "%Y.%d")))
+    failures = [np.isnan(_days(column, form)).sum() for form in formats]
+    return [form for form, count in zip(formats, failures, strict=True) if count == min(failures)]
+
+
+def parse_dates(column: Column, form: str, fix: str) -> NDArray[np.float64]:
+    """Days, with NaN for the missing ones. ISO dates are understood whatever the format."""
+    days = _days(column, form)
+    if form != ISO:
+        days = np.where(np.isnan(days), _days(column, ISO), days)
+    example = "2024-01-31" if form == ISO else form
+    column.refuse(np.isnan(days) & ~column.matches(MISSING), f"is no date like {example}. {fix}")
+    return days
+
+
+def _days(column: Column, form: str) -> NDArray[np.float64]:
+    import pandas as pd  # It is slow to import, and only dates need it.
+
+    times = pd.to_datetime(column.cells.to_pandas(), format=form, utc=True, errors="coerce")
+    days = ((times - pd.Timestamp(0, unit="s", tz="UTC")) / np.timedelta64(1, "D")).to_numpy()
+    return np.where(column.matches(DATE), days, np.nan)

@@ -1,0 +1,85 @@
+"""Cells that hold several values: a vector of numbers, a list of tags, or the words of a text."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from pgnn.datasets.checks import require_room, require_within_limits
+from pgnn.datasets.user.numbers import MISSING, parse_numbers
+from pgnn.datasets.user.table import Column, positions
+
+ENTRY = r"(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan)"
+BETWEEN = r"\s*[,;|]\s*|\s+"
+BRACKETS = "[](){} \t\n"
+ENTRIES = rf"\s*{ENTRY}(?:(?:{BETWEEN}){ENTRY})*\s*"
+NUMBERS = rf"{ENTRIES}|\[{ENTRIES}\]|\({ENTRIES}\)|\{{{ENTRIES}\}}"
+NO_NUMBERS = rf"{MISSING}|\[\]"
+PHONE_NUMBER = r"\+?\d+(?: \d+){1,4}"
+TAGS = r"""\[\s*['"].*['"]\s*\]|[^|]+(?:\|[^|]+)+"""
+MOST_WORDS = 10_000
+
+
+def vector_lengths(column: Column) -> NDArray[np.int64]:
+    """The different lengths of a column's lists of numbers; none if it holds anything else."""
+    column = column.select(~column.matches(NO_NUMBERS))
+    if column.matches(PHONE_NUMBER).all() or not column.matches(NUMBERS).all():
+        return np.zeros(0, np.int64)
+    return np.unique(pc.list_value_length(_split(column)))
+
+
+def parse_vectors(column: Column, length: int) -> NDArray[np.float64]:
+    """`[cells, length]`, with NaN for what is missing."""
+    require_within_limits(column.path, columns=length)
+    require_room(column.path, values=len(column.cells) * length)
+    present = ~column.matches(NO_NUMBERS)
+    column = column.select(present)
+    lists = _split(column)
+    column.refuse(
+        pc.list_value_length(lists).to_numpy() != length,
+        f"is not a list of {length:,} numbers. Correct or empty the cell.",
+    )
+    entries = replace(column, cells=lists.flatten(), rows=column.rows.repeat(length))
+    values = np.full((len(present), length), np.nan)
+    values[present] = parse_numbers(replace(entries, decimal_commas=False)).reshape(-1, length)
+    return values
+
+
+def holds_tags(column: Column) -> bool:
+    """Whether cells list names, as in `['a', 'b']` or `a|b`, or any number of whole numbers."""
+    if len(vector_lengths(column)) > 1:
+        return not column.matches(r"(?s).*\..*").any()
+    return bool(4 * column.matches(TAGS).sum() > np.count_nonzero(~column.matches(MISSING)))
+
+
+def holds_prose(column: Column) -> bool:
+    """Whether most cells have three words or more."""
+    prose = column.matches(r"(?s)(?:.*\pL\S*\s){2}.*\pL.*")
+    return bool(2 * prose.sum() > np.count_nonzero(~column.matches(MISSING)))
+
+
+def common_words(column: Column) -> list[str]:
+    """The words that occur more than once, or the most frequent of those."""
+    counted = pc.value_counts(_words(column).flatten()).to_pylist()
+    ranked = sorted((-word["counts"], word["values"]) for word in counted if word["values"])
+    return sorted(word for count, word in ranked[:MOST_WORDS] if -count > 1)
+
+
+def bag_of_words(column: Column, words: list[str]) -> csc_array:
+    """`[cells, words]`, with 1 where a cell has the word."""
+    lists = _words(column)
+    rows, codes = pc.list_parent_indices(lists).to_numpy(), positions(lists.flatten(), words)
+    require_room(column.path, values=len(rows))
+    entries = (rows[codes >= 0], codes[codes >= 0])
+    return csc_array((np.ones(len(entries[0])), entries), (len(lists), len(words))).sign()
+
+
+def _split(column: Column) -> pa.Array:
+    return pc.split_pattern_regex(pc.utf8_trim(column.cells, BRACKETS), BETWEEN)
+
+
+def _words(column: Column) -> pa.Array:
+    return pc.split_pattern_regex(pc.utf8_lower(column.cells), r"[^\pL\pM\pN_]+")
