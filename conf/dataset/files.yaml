@@ -5,10 +5,11 @@ metric: acc # acc, macro_f1 or roc_auc
 scale: auto # auto, rows, columns or none
 
 # Files
-nodes: null # one row a node, or an .npz file with the whole graph
+nodes: null # one row a node, or a file with the whole graph
 edges: null # one row an edge
 labels: null # id and label, if the labels are not in the node table
 features: null # node, feature and value
+encoding: null # of text files, such as shift_jis; by default UTF-8, UTF-16 or Windows-1252
 
 # Columns. With null, they are found by their usual names.
 label: null

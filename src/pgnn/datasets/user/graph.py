@@ -100,7 +100,8 @@ class TableGraph:
 
     def _find_nodes(self) -> Nodes:
         listed, with_features = self.inputs.node_ids, self.long_form and self.long_form.node
-        others = (self.inputs.label_ids, self.links.source, self.links.target, with_features)
+        ends = (self.inputs.edges.last_node, self.links.source, self.links.target)
+        others = (self.inputs.label_ids, *ends, with_features)
         mentions = [column for column in (listed, *others) if column]
         whole = not self.inputs.as_first_release and has_mixed_spellings(mentions)
         if listed:

@@ -1,5 +1,6 @@
 """The user's tables, read, with their headers settled and their ids found."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import pyarrow as pa
@@ -7,13 +8,15 @@ import pyarrow.compute as pc
 
 from pgnn.datasets.dataset import Encoding, is_from_first_release
 from pgnn.datasets.user.ends import SOURCE_NAMES, TARGET_NAMES
+from pgnn.datasets.user.formats.matrix_market import numbered_like
 from pgnn.datasets.user.headers import with_optional_header, with_unique_header
 from pgnn.datasets.user.labels import LABEL_NAMES
 from pgnn.datasets.user.long_form import LONG_FORM_NAMES
 from pgnn.datasets.user.nodes import ID_NAMES, one_row_a_node
-from pgnn.datasets.user.reading import read_table
+from pgnn.datasets.user.numbers import is_numeric
+from pgnn.datasets.user.reading import read_files
 from pgnn.datasets.user.settings import Settings
-from pgnn.datasets.user.table import Column, Table, fold
+from pgnn.datasets.user.table import Column, Table, fold, join
 from pgnn.datasets.wording import quote
 from pgnn.errors import InputError
 
@@ -31,34 +34,37 @@ class Inputs:
     features: Table | None = None
 
     def __init__(self, files: Settings, encoding: Encoding | None) -> None:
-        if files.edges is None:
+        self.as_first_release = is_from_first_release(encoding)
+        parts = read_files(files, self.as_first_release)
+        if not parts["edges"]:
             raise InputError(
                 "dataset=files needs dataset.edges=FILE, with dataset.nodes or dataset.labels; or "
-                "a whole graph in dataset.nodes=FILE.npz."
+                "a whole graph in dataset.nodes, such as a .graphml or an .npz file."
             )
-        self.as_first_release = is_from_first_release(encoding)
-        names = (*ID_NAMES, *LABEL_NAMES, *(fold(name) for name in (files.id, files.label) if name))
-        if files.nodes is not None:
-            nodes = _with_linqs_names(read_table(files.nodes), files.label, encoding)
-            self.nodes = with_unique_header(nodes, names)
-            self.node_ids = _id_column(self.nodes, files.id, files.label)
+        names = _usual(ID_NAMES + LABEL_NAMES, files.id, files.label)
+        if parts["nodes"]:
+            nodes = (_with_linqs_names(part, files.label, encoding) for part in parts["nodes"])
+            self.nodes = join([with_unique_header(part, names) for part in nodes], files.nodes)
+            self.node_ids = self._id_column(self.nodes, files.id, files.label)
 
-        edges = read_table(files.edges)
-        ends = [column.cells[1:] for column in edges.columns[:2]]
+        ends = [column.cells[1:] for part in parts["edges"] for column in part.columns[:2]]
         known = self.node_ids.cells if self.node_ids else pa.concat_arrays(ends)
-        if files.labels is not None:
-            labels = self.labels = with_optional_header(read_table(files.labels), names, known)
+        if parts["labels"]:
+            labels = self.labels = _joined(parts["labels"], files.labels, names, known)
             if ids := self.node_ids:
-                self.label_ids = labels.find([ids.key]) or _id_column(labels, None, files.label)
+                self.label_ids = labels.find([ids.key]) or self._id_column(
+                    labels, None, files.label
+                )
             else:
-                self.label_ids = _id_column(labels, files.id, files.label)
+                self.label_ids = self._id_column(labels, files.id, files.label)
                 known = pa.concat_arrays([known, self.label_ids.cells])
-        if files.features is not None:
-            features = read_table(files.features)
-            self.features = with_optional_header(features, LONG_FORM_NAMES, known)
-        asked = (fold(name) for name in (files.source, files.target) if isinstance(name, str))
-        edge_names = (*EDGE_NAMES, *(name for name in asked if not name.isdecimal()))
-        self.edges = with_optional_header(edges, edge_names, known, ends=2)
+        if parts["features"]:
+            features = _joined(parts["features"], files.features, LONG_FORM_NAMES, known)
+            self.features = numbered_like(known, features, ends=1)
+        # A number there is a column's place in a table with no header.
+        asked = (name for name in (files.source, files.target) if not str(name).isdecimal())
+        edges = _joined(parts["edges"], files.edges, _usual(EDGE_NAMES, *asked), known, ends=2)
+        self.edges = numbered_like(known, edges, ends=2)
 
         if self.nodes and self.node_ids:
             if not self.as_first_release:
@@ -68,19 +74,41 @@ class Inputs:
             self.labels, self.label_ids = one_row_a_node(self.labels, self.label_ids)
         self.tables = list(filter(None, (self.nodes, self.edges, self.labels, self.features)))
 
+    def _id_column(self, table: Table, name: str | None, label: str | None) -> Column:
+        """The column that is asked for, or has a usual name, or else comes first."""
+        index = [table.index] if table.index and not self.as_first_release else []
+        if name is not None:
+            return replace(table, columns=table.columns + index).named(name, "id")
+        others = table if label is None else table.without([fold(label)])
+        if usual := others.find(ID_NAMES):
+            return usual
+        if index and (index[0].key in ID_NAMES or not any(map(_is_like_ids, others.columns[:1]))):
+            return index[0]
+        if not others.columns:
+            raise InputError(f"{table.path} needs a column of node ids besides {table.names}.")
+        first, *rest = others.columns
+        # Under an empty name are row numbers, if a column such as paper_id follows.
+        numbered = not first.key and rest and rest[0].key.endswith("id") and _is_unique(rest[0])
+        return rest[0] if numbered else first
 
-def _id_column(table: Table, name: str | None, label: str | None) -> Column:
-    """The column that is asked for, or has a usual name, or else comes first."""
-    if name is not None:
-        return table.named(name, "id")
-    others = table if label is None else table.without([fold(label)])
-    if not others.columns:
-        raise InputError(f"{table.path} needs a column of node ids besides {table.names}.")
-    first, *rest = others.columns
-    # Under an empty name are row numbers, if a column such as paper_id follows.
-    numbered = not first.key and rest and rest[0].key.endswith("id")
-    numbered = numbered and len(rest[0].cells.unique()) == len(first.cells)
-    return others.find(ID_NAMES) or (rest[0] if numbered else first)
+
+def _is_like_ids(column: Column) -> bool:
+    return _is_unique(column) and (column.key.endswith("id") or not is_numeric(column))
+
+
+def _is_unique(column: Column) -> bool:
+    return len(column.cells.unique()) == len(column.cells)
+
+
+def _usual(names: tuple[str, ...], *asked: str | None) -> tuple[str, ...]:
+    """The folded names that mark a row as a header."""
+    return (*names, *(fold(name) for name in asked if name))
+
+
+def _joined(
+    parts: list[Table], pattern: object, names: Collection[str], ids: pa.Array, ends: int = 1
+) -> Table:
+    return join([with_optional_header(part, names, ids, ends) for part in parts], pattern)
 
 
 def _require_header(ids: Column, edges: Table) -> None:

@@ -1,103 +1,86 @@
-"""From a file on disk to a table: gzip and Parquet are known by their first bytes."""
+"""From the files that the settings name to tables, each in its role."""
 
-import gzip
-import unicodedata
+import glob
 import zlib
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from pgnn.datasets.checks import require_memory, require_room, require_within_limits
-from pgnn.datasets.user.delimited import parse_delimited
-from pgnn.datasets.user.table import TEXT, Column, Table
-from pgnn.datasets.wording import quote
+from pgnn.datasets.checks import require_within_limits
+from pgnn.datasets.user.formats import matrix_market, networks
+from pgnn.datasets.user.formats.delimited import parse_delimited
+from pgnn.datasets.user.formats.parquet import read_parquet
+from pgnn.datasets.user.formats.text import decode, read_bytes
+from pgnn.datasets.user.formats.workbook import read_workbook
+from pgnn.datasets.user.settings import Settings
+from pgnn.datasets.user.table import Table
 from pgnn.errors import InputError
 
-MEMORY_A_BYTE = 8
-"""Text is held several times over, in bytes, as a string and as cells, while it is parsed."""
-NO_NAME = "__index_level_0__"
+ROLES = ("nodes", "edges", "labels", "features")
+ZIP = b"PK\x03\x04"
 OTHER_FORMATS = {
-    b"PK\x03\x04": "a spreadsheet or a zip archive",
-    b"\xd0\xcf\x11\xe0": "a spreadsheet",
+    ZIP: "a spreadsheet or a zip archive",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet in an old format",
+    b"\x93NUMPY": "a NumPy array",
     **{b"\x80" + bytes([protocol]): "a pickle, which is never loaded" for protocol in range(2, 6)},
 }
 
 
-def read_table(file: str | Path) -> Table:
-    """Read CSV, TSV and the like, gzipped or not, or Parquet."""
-    path = Path(str(file)).expanduser()
+def read_files(files: Settings, as_first_release: bool) -> dict[str, list[Table]]:
+    """For each role, the parts of its table. One file may fill roles that no other is given for."""
+    given = {role: getattr(files, role) for role in ROLES if getattr(files, role) is not None}
+    contents: dict[Path, dict[str, Table]] = {}
+    parts: dict[str, list[Table]] = {}
+    for role, pattern in given.items():
+        for path in _matching(pattern):
+            if role not in contents.get(path, {}):
+                contents[path] = _read_file(path, role, files.encoding, as_first_release)
+            if role not in contents[path]:
+                raise InputError(f"{path} holds a whole graph. Give it in dataset.nodes.")
+            parts.setdefault(role, []).append(contents[path][role])
+    for role in set(ROLES) - set(given):
+        parts[role] = [tables[role] for tables in contents.values() if role in tables]
+    return parts
+
+
+def _matching(pattern: str | Path) -> list[Path]:
+    path = Path(str(pattern)).expanduser()
+    if "*" not in str(path) or path.exists():
+        return [path]
+    # Only the star is special, as names of folders may hold brackets.
+    if names := glob.glob("*".join(map(glob.escape, str(path).split("*")))):  # noqa: PTH207
+        return [Path(name) for name in sorted(names)]
+    raise InputError(f"No file matches {path}.")
+
+
+def _read_file(
+    path: Path, role: str, charset: str | None, as_first_release: bool
+) -> dict[str, Table]:
+    """Graphs and workbooks are known by their names, and all else by its first bytes."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     try:
+        if path.is_dir():
+            return {role: read_parquet(path)}
         with path.open("rb") as stream:
-            magic = stream.read(4)
+            magic = stream.read(8)
         require_within_limits(path, bytes=path.stat().st_size)
-        if magic == b"PAR1":
-            return _read_parquet(path)
+        if magic.startswith(b"PAR1"):
+            return {role: read_parquet(path)}
+        if magic.startswith(ZIP) and suffix in (".xlsx", ".xlsm"):
+            return read_workbook(path, role)
         for start, kind in OTHER_FORMATS.items():
             if magic.startswith(start):
-                raise InputError(f"{path} is {kind}. Save the table as CSV or Parquet.")
-        require_memory(f"Reading {path}", MEMORY_A_BYTE * path.stat().st_size)
-        content = _gunzip(path) if magic.startswith(b"\x1f\x8b") else path.read_bytes()
-        return parse_delimited(content, path)
+                raise InputError(f"{path} is {kind}. Save the table as CSV, Parquet or .xlsx.")
+        content = read_bytes(path)
+        if suffix in networks.FORMATS:
+            return networks.read_network(content, path, suffix, charset)
+        if content.startswith(matrix_market.BANNERS) and not as_first_release:
+            return {role: matrix_market.read_matrix_market(content, path, role)}
+        text, charset = decode(content, path, charset)
+        table = parse_delimited(text, path)
+        remarks = [] if charset == "UTF-8" else [f"read as {charset}"]
+        return {role: replace(table, remarks=remarks + table.remarks)}
     except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"Cannot read {path}: {reason}.") from error
-
-
-def _gunzip(path: Path) -> bytes:
-    """Measure the content before keeping any, as a small file can hold more than the memory."""
-    with gzip.open(path) as stream:
-        while stream.read(2**22):
-            require_within_limits(f"The start of {path}, unpacked,", bytes=stream.tell())
-            require_memory(f"Reading just the start of {path}", MEMORY_A_BYTE * stream.tell())
-        stream.seek(0)
-        return stream.read()
-
-
-def _read_parquet(path: Path) -> Table:
-    with pq.ParquetFile(path) as file:
-        layout = file.metadata
-        require_within_limits(path, columns=layout.num_columns)
-        groups = (layout.row_group(group) for group in range(layout.num_row_groups))
-        chunks = (group.column(column) for group in groups for column in range(group.num_columns))
-        require_room(path, values=sum(chunk.num_values for chunk in chunks))
-        content = _index_first(file.read())
-    rows = np.arange(1, content.num_rows + 1)
-    columns = [
-        Column(name, cells, path, rows)
-        for title, values in zip(content.column_names, content.columns, strict=True)
-        for name, cells in _as_text(title, values.combine_chunks(), path)
-    ]
-    return Table(path, columns, headed=True)
-
-
-def _index_first(content: pa.Table) -> pa.Table:
-    """pandas stores a frame's index last. Unless it is mere row numbers, it is the id."""
-    index = (content.schema.pandas_metadata or {}).get("index_columns", [])
-    for field in reversed(content.schema):
-        if field.name in index and (field.name != NO_NAME or not pa.types.is_integer(field.type)):
-            content = content.drop_columns(field.name).add_column(0, field, content[field.name])
-    return content
-
-
-def _as_text(name: str, values: pa.Array, path: Path) -> Iterator[tuple[str, pa.Array]]:
-    """The cells that the column would have in a CSV file. Vectors become one column an entry."""
-    try:
-        if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
-            for entry in range(pc.max(pc.list_value_length(values)).as_py() or 0):
-                yield from _as_text(f"{name}[{entry}]", pc.list_element(values, entry), path)
-            return
-        if pa.types.is_floating(values.type):
-            values = pc.if_else(pc.is_nan(values), None, values)
-        cells = pc.utf8_trim_whitespace(values.cast(TEXT)).fill_null("")
-    except pa.ArrowException as error:
-        raise InputError(
-            f"{path}: column {quote(name)} holds {values.type}, which is not text, numbers or "
-            "vectors of one length. Save the table without it."
-        ) from error
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        cells = pa.array([unicodedata.normalize("NFC", cell) for cell in cells.to_pylist()], TEXT)
-    yield ("" if name == NO_NAME else name.strip()), cells

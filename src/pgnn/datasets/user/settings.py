@@ -20,7 +20,7 @@ class Settings:
     """The user's files, and the roles of their columns. Names match whatever their case or spacing.
 
     Attributes:
-        nodes: A table with one row a node, or an .npz file that holds the whole graph.
+        nodes: A table with one row a node, or a file that holds the whole graph.
         edges: A table with one row an edge.
         labels: A table of ids and labels, if the labels are not in `nodes`.
         features: A table of node, feature and value.
@@ -36,6 +36,7 @@ class Settings:
         numeric: Columns of numbers that are features, whatever they look like.
         text: Columns of free text, whose words are features.
         unlabelled: Labels that mean unknown.
+        encoding: The character encoding of text files.
     """
 
     nodes: File = None
@@ -54,6 +55,7 @@ class Settings:
     numeric: Names = ()
     text: Names = ()
     unlabelled: Names = ()
+    encoding: Name = None
 
 
 def as_list(names: Sequence[str] | float | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 TEXT = pa.large_string()
+PART_ROWS = 2**40
 
 
 def fold(name: object) -> str:
@@ -48,6 +49,7 @@ class Column:
     Attributes:
         rows: The row of the file that each cell is in, counted from 1 as a spreadsheet does.
         decimal_commas: Whether the file has semicolons between cells and commas within numbers.
+        parts: The files of a table that is in several. Each adds `PART_ROWS` to its `rows`.
     """
 
     name: str
@@ -55,6 +57,7 @@ class Column:
     path: Path
     rows: NDArray[np.int64]
     decimal_commas: bool = False
+    parts: Sequence[Path] = ()
 
     @cached_property
     def key(self) -> str:
@@ -85,7 +88,8 @@ class Column:
         return set(self.cells.unique().to_pylist()) - {""}
 
     def place(self, cell: int | np.integer[Any]) -> str:
-        return f"row {self.rows[cell]}"
+        part, row = divmod(self.rows[cell], PART_ROWS)
+        return f"row {row} of {self.parts[part].name}" if self.parts else f"row {row}"
 
     def refuse(self, bad: NDArray[np.bool_], problem: str) -> None:
         """If any cell is bad, name the first, in a sentence that `problem` completes."""
@@ -111,12 +115,18 @@ class Table:
     """Columns, and remarks on what was skipped to get them.
 
     A table is `headed` once its first row has become the names. Till then they are 1, 2, 3...
+
+    Attributes:
+        index: Numbers that the file keeps beside its columns, and that may be the ids.
+        last_node: In one cell, the number of the last row of a matrix.
     """
 
     path: Path
     columns: list[Column]
     headed: bool = False
     remarks: list[str] = field(default_factory=list)
+    index: Column | None = None
+    last_node: Column | None = None
 
     def find(self, keys: Iterable[str]) -> Column | None:
         """The column with the earliest of some folded names."""
@@ -141,3 +151,37 @@ class Table:
         """The columns, for a message, with whatever might explain why one is missing."""
         names = listing([quote(column.name) for column in self.columns], most=20)
         return f"{names} ({'; '.join(self.remarks)})" if self.remarks else names
+
+
+def join(parts: Sequence[Table], pattern: object) -> Table:
+    """One table of the rows of several files, which `pattern` matches."""
+    first, *others = parts
+    if not others:
+        return first
+    order = {column.name: position for position, column in enumerate(first.columns)}
+    for part in others:
+        if sorted(column.name for column in part.columns) != sorted(
+            column.name for column in first.columns
+        ):
+            raise InputError(
+                f"{part.path} has the columns {part.names}, but {first.path.name} has "
+                f"{first.names}. Give every part of a table the same header."
+            )
+    path, paths = Path(str(pattern)), [part.path for part in parts]
+    rows = np.concatenate([part.columns[0].rows + n * PART_ROWS for n, part in enumerate(parts)])
+
+    def stacked(columns: Sequence[Column]) -> Column:
+        cells = pa.concat_arrays([column.cells for column in columns])
+        commas = any(column.decimal_commas for column in columns)
+        return Column(columns[0].name, cells, path, rows, commas, paths)
+
+    ordered = (sorted(part.columns, key=lambda column: order[column.name]) for part in parts)
+    indexes = [part.index for part in parts if part.index]
+    remarks = dict.fromkeys(remark for part in parts for remark in part.remarks)
+    return replace(
+        first,
+        path=path,
+        columns=[stacked(columns) for columns in zip(*ordered, strict=True)],
+        remarks=[f"{len(parts):,} files", *remarks],
+        index=stacked(indexes) if len(indexes) == len(parts) else None,
+    )

@@ -1,10 +1,8 @@
 """Delimited text as people save it: any usual separator, with titles, comments and blank rows."""
 
-import codecs
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
@@ -64,10 +62,9 @@ class Layout:
         return rows[0][0]
 
 
-def parse_delimited(content: bytes, path: Path) -> Table:
+def parse_delimited(text: str, path: Path, separator: str | None = None) -> Table:
     """Split text into columns. Whether the first row is a header is for the caller to say."""
-    text, charset = _decode(content, path)
-    layout = _find_layout(text, path)
+    layout = _find_layout(text, path, separator)
     if layout.separator == " ":
         text = _squeeze(text)
     *above, body = text.split("\n", layout.start())
@@ -87,7 +84,7 @@ def parse_delimited(content: bytes, path: Path) -> Table:
         if used.any()
     ]
 
-    remarks = [] if charset == "UTF-8" else [f"read as {charset}"]
+    remarks = []
     if lines := [quote(line.strip(PADDING)) for line in above if line.strip(PADDING)]:
         remarks.append(f"skipped {listing(lines, most=2)} above the table")
     if comments := comments + int(is_comment.sum()):
@@ -95,34 +92,17 @@ def parse_delimited(content: bytes, path: Path) -> Table:
     return Table(path, columns, remarks=remarks)
 
 
-def _decode(content: bytes, path: Path) -> tuple[str, str]:
-    """Return the text, with plain line ends, and the name of its encoding.
-
-    The order is fixed because a statistical detector mistakes short UTF-8 files for others.
-    """
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for charset in ("UTF-16",) if wide else ("UTF-8", "Windows-1252"):
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := content.decode(charset)):
-                # Accents can be stored in two ways, and ids must match across both.
-                text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
-                return text.replace("\r\n", "\n").replace("\r", "\n"), charset
-    raise InputError(
-        f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8."
-    )
-
-
-def _find_layout(text: str, path: Path) -> Layout:
+def _find_layout(text: str, path: Path, separator: str | None) -> Layout:
     lines = (line[0] for line in re.finditer(r".*\n?", text))
     sample, wanted = [], SAMPLE_LINES
     while wanted and (batch := list(islice(lines, wanted))):
         sample += ["\n" if re.match(COMMENT, line) else line for line in batch]
         wanted -= sum(bool(line.strip(f"{PADDING}\n")) for line in sample[-len(batch) :])
-    layouts = [Layout("".join(sample), separator) for separator in SEPARATORS]
+    layouts = [Layout("".join(sample), each) for each in separator or SEPARATORS]
     best = max(layouts, key=lambda layout: layout.support)
     # Spaces are common within cells, so they separate only where nothing else does.
     spaced = Layout(_squeeze("".join(sample)), " ")
-    if spaced.support > 2 * best.support:
+    if not separator and spaced.support > 2 * best.support:
         return spaced
     if not (layout := best if best.support else layouts[-1]).records:
         raise InputError(f"{path} is empty. It needs at least a header.")

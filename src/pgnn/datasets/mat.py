@@ -1,0 +1,87 @@
+"""A graph in a MATLAB file: an adjacency matrix, features and labels, found by their names."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array, issparse
+
+from pgnn.datasets.arrays import ArrayGraph
+from pgnn.datasets.checks import require_room, require_within_limits
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding
+from pgnn.datasets.wording import listing, quote
+from pgnn.errors import InputError
+
+NAMES = {
+    "edges": ("network", "adjacency", "adj", "a", "homo"),
+    "features": ("attributes", "features", "attrb", "x"),
+    "labels": ("label", "labels", "group", "gnd", "y"),
+}
+
+
+def read_mat(path: Path, origin: str, encoding: Encoding | None) -> Dataset:
+    from scipy.io.matlab import MatReadError, loadmat, whosmat  # Few runs need it.
+
+    try:
+        require_within_limits(origin, bytes=path.stat().st_size)
+        held = whosmat(path)
+        require_room(origin, values=sum(prod(size) for _, size, kind in held if kind != "sparse"))
+        names = _roles([name for name, _, _ in held], origin)
+        content = loadmat(path, variable_names=list(names.values()))
+        graph = _graph({role: content[name] for role, name in names.items()}, origin)
+    except InputError:
+        raise
+    except NotImplementedError as error:
+        raise InputError(f"{origin} is in MATLAB's format 7.3. Save it with -v7.") from error
+    except (OSError, MatReadError, LookupError, TypeError, ValueError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {origin} as a MATLAB file: {reason}.") from error
+    notes = ["Variables: " + ", ".join(f"{role} in {quote(name)}" for role, name in names.items())]
+    if others := [quote(name) for name, _, _ in held if name not in names.values()]:
+        notes.append(f"Variables not used: {listing(others)}")
+    dataset = graph.to_dataset(encoding)
+    return replace(dataset, notes=[*notes, *dataset.notes])
+
+
+def _roles(held: Sequence[str], origin: str) -> dict[str, str]:
+    """The name of the variable for each role that has one."""
+    spelling = {name.lower(): name for name in held}
+    found = {role: [spelling[n] for n in usual if n in spelling] for role, usual in NAMES.items()}
+    if not found["edges"]:
+        raise InputError(
+            f"{origin} holds {listing(held) or 'nothing'}. Call its adjacency matrix Network, its "
+            "features Attributes and its labels Label."
+        )
+    return {role: names[0] for role, names in found.items() if names}
+
+
+def _graph(arrays: Mapping[str, Any], origin: str) -> ArrayGraph:
+    adjacency, features = coo_array(arrays["edges"]), arrays.get("features")
+    height, width = adjacency.shape
+    if height != width:
+        raise InputError(f"{origin}: the adjacency matrix is {height:,} × {width:,}, not square.")
+    return ArrayGraph(
+        origin,
+        num_nodes=height,
+        links=np.stack(adjacency.coords),
+        weights=None if (adjacency.data == 1).all() else adjacency.data,
+        features=csr_array(features) if issparse(features) else features,
+        labels=_labels(arrays["labels"], origin) if "labels" in arrays else None,
+    )
+
+
+def _labels(matrix: Any, origin: str) -> NDArray[Any]:
+    """From a row or a column of labels, or from one column of marks a class."""
+    if 1 in matrix.shape:
+        return (matrix.toarray() if issparse(matrix) else matrix).ravel()
+    nodes, classes = matrix.nonzero()
+    if several := np.count_nonzero(np.bincount(nodes) > 1):
+        raise InputError(f"{origin}: {several:,} nodes have several labels. Keep one a node.")
+    labels = np.full(matrix.shape[0], UNLABELLED)
+    labels[nodes] = classes
+    return labels

@@ -1,0 +1,61 @@
+"""A Matrix Market file, as a table of row, column and value."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.io import mminfo, mmread
+from scipy.sparse import coo_array
+
+from pgnn.datasets.checks import require_room
+from pgnn.datasets.user.table import TEXT, Column, Table
+from pgnn.errors import InputError
+
+BANNERS = (b"%%MatrixMarket", b"%MatrixMarket")
+
+
+def read_matrix_market(content: bytes, path: Path, role: str) -> Table:
+    """The entries, numbered from 1 as they are in the file."""
+    try:
+        height, width, entries, _, field, _ = mminfo(io.BytesIO(content))
+        require_room(path, edges=entries)
+        matrix = coo_array(mmread(io.BytesIO(content)))
+    except InputError:
+        raise
+    except (OverflowError, ValueError) as error:
+        raise InputError(f"{path} is not a valid Matrix Market file: {error}") from error
+    if role != "features" and (role != "edges" or height != width):
+        raise InputError(
+            f"{path} is a {height:,} × {width:,} matrix. Matrix Market serves for dataset.features "
+            "or, if it is square, for dataset.edges."
+        )
+    rows = np.arange(1, matrix.nnz + 1)
+    values = [matrix.row + 1, matrix.col + 1, *([] if field == "pattern" else [matrix.data])]
+    columns = [
+        Column(str(number), pa.array(cells).cast(TEXT), path, rows)
+        for number, cells in enumerate(values, start=1)
+    ]
+    return Table(
+        path, columns, last_node=Column("1", pa.array([str(height)], TEXT), path, rows[:1])
+    )
+
+
+def numbered_like(ids: pa.Array, table: Table, ends: int) -> Table:
+    """Count a matrix's nodes from 0 if the other files do. Its first `ends` columns hold nodes."""
+    if table.last_node is None:
+        return table
+    if pc.index(ids, "0").as_py() < 0:
+        return replace(table, remarks=["Matrix Market, whose first row is node 1"])
+
+    def from_zero(column: Column) -> Column:
+        return replace(column, cells=pc.subtract(column.cells.cast(pa.int64()), 1).cast(TEXT))
+
+    return replace(
+        table,
+        columns=[*map(from_zero, table.columns[:ends]), *table.columns[ends:]],
+        last_node=from_zero(table.last_node),
+        remarks=["Matrix Market, whose first row is taken as node 0, as the ids count from 0"],
+    )

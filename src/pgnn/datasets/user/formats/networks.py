@@ -1,0 +1,110 @@
+"""GraphML, GEXF, GML and node-link JSON, each as a table of nodes and a table of edges."""
+
+import io
+import json
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import numpy as np
+import pyarrow as pa
+
+from pgnn.datasets.checks import require_memory, require_within_limits
+from pgnn.datasets.user.formats.text import decode
+from pgnn.datasets.user.table import TEXT, Column, Table
+from pgnn.datasets.wording import listing, quote
+from pgnn.errors import InputError
+
+FORMATS = {".graphml": "GraphML", ".gexf": "GEXF", ".gml": "GML", ".json": "node-link JSON"}
+MEMORY_A_BYTE = 30
+"""Every attribute becomes a Python object."""
+Record = Mapping[str, Any]
+
+
+def read_network(content: bytes, path: Path, suffix: str, charset: str | None) -> dict[str, Table]:
+    """The tables `nodes` and `edges`."""
+    import networkx as nx  # It is slow to import.
+
+    require_memory(f"Reading {path}", MEMORY_A_BYTE * len(content))
+    try:
+        if suffix == ".json":
+            nodes, edges = _node_link(json.loads(decode(content, path, charset)[0]), path)
+        elif suffix == ".gml":
+            # Many published files repeat an edge, which networkx allows only in a multigraph.
+            text, _ = decode(content, path, charset)
+            text = re.sub(r"(?m)^\s*graph\s*\[", "graph [ multigraph 1 ", text, count=1)
+            nodes, edges = _records(nx.parse_gml(text, label=None), label_is="id")
+        elif suffix == ".gexf":
+            nodes, edges = _records(nx.read_gexf(io.BytesIO(content)), label_is="caption")
+        else:
+            nodes, edges = _records(nx.read_graphml(io.BytesIO(content)))
+        if any("weight" in edge for edge in edges):
+            edges = [{"weight": 1, **edge} for edge in edges]
+        return {
+            "nodes": _table(nodes, ["id"], path),
+            "edges": _table(edges, ["source", "target"], path),
+        }
+    except InputError:
+        raise
+    except (
+        nx.NetworkXError,
+        ParseError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"{path} is not valid {FORMATS[suffix]}: {reason}.") from error
+
+
+def _node_link(graph: Any, path: Path) -> tuple[list[Record], list[Record]]:
+    """D3 gives its nodes no ids, and refers to them by position."""
+    keys = graph.keys() if isinstance(graph, dict) else set()
+    if "nodes" not in keys or not keys & {"links", "edges"}:
+        raise InputError(
+            f"{path} is not node-link JSON, which has a list of 'nodes' and a list of 'links' or "
+            "'edges'. Save it in that form, or as CSV."
+        )
+    nodes = [{"id": position, **node} for position, node in enumerate(graph["nodes"])]
+    return nodes, graph.get("links", graph.get("edges"))
+
+
+def _records(graph: Any, label_is: str | None = None) -> tuple[list[Record], list[Record]]:
+    """A networkx graph's attributes. In GML and GEXF, a `label` unique to each node is its name."""
+    ids = {node: node for node in graph}
+    labels = {node: str(label) for node, label in graph.nodes(data="label") if label is not None}
+    if label_is and len(set(labels.values())) == len(graph):
+        ids = labels if label_is == "id" else ids
+        for attributes in graph.nodes.values():
+            del attributes["label"]
+    usual_node, usual_edge = (graph.graph.get(f"{kind}_default", {}) for kind in ("node", "edge"))
+    nodes = [usual_node | values | {"id": ids[node]} for node, values in graph.nodes.items()]
+    edges = [
+        usual_edge | values | {"source": ids[source], "target": ids[target]}
+        for source, target, values in graph.edges(data=True)
+    ]
+    return nodes, edges
+
+
+def _table(records: Sequence[Record], first: Sequence[str], path: Path) -> Table:
+    """Attributes that have attributes of their own, such as drawing styles, are left out."""
+    names = dict.fromkeys([*first, *(name for record in records for name in record)])
+    require_within_limits(path, columns=len(names))
+    rows, columns, nested = np.arange(1, len(records) + 1), [], []
+    for name in names:
+        values = [record.get(name) for record in records]
+        if any(isinstance(value, dict) for value in values):
+            nested.append(quote(name))
+        else:
+            columns.append(Column(str(name), pa.array(map(_as_text, values), TEXT), path, rows))
+    remarks = [f"nested attributes left out: {listing(nested)}"] if nested else []
+    return Table(path, columns, headed=True, remarks=remarks)
+
+
+def _as_text(value: object) -> str:
+    is_missing = value is None or value != value
+    return "" if is_missing else unicodedata.normalize("NFC", str(value).strip())

@@ -1,0 +1,103 @@
+"""A Parquet file, or a folder of parts."""
+
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pgnn.datasets.checks import require_room, require_within_limits
+from pgnn.datasets.user.table import TEXT, Column, Table
+from pgnn.datasets.wording import quote
+from pgnn.errors import InputError
+
+NO_NAME = "__index_level_0__"
+
+
+def read_parquet(path: Path) -> Table:
+    content = _index_first(_read_folder(path) if path.is_dir() else _read_file(path))
+    rows = np.arange(1, content.num_rows + 1)
+    columns = [
+        Column(name, cells, path, rows)
+        for title, values in zip(content.column_names, content.columns, strict=True)
+        for name, cells in _as_text(title, values.combine_chunks(), path)
+    ]
+    # Of an index that counts in even steps, pandas stores only the start and the end.
+    for index in _pandas_index(content):
+        if isinstance(index, dict) and index["name"] is not None:
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == len(rows):
+                ids = Column(str(index["name"]), pa.array(numbers).cast(TEXT), path, rows)
+                return Table(path, columns, headed=True, index=ids)
+    return Table(path, columns, headed=True)
+
+
+def _read_file(path: Path) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        _require_room(path, [file.metadata])
+        return file.read()
+
+
+def _read_folder(path: Path) -> pa.Table:
+    try:
+        folder = pq.ParquetDataset(path)
+        _require_room(path, [part.metadata for part in folder.fragments])
+    except pa.ArrowInvalid as error:
+        raise InputError(
+            f"{path} is a folder, but not only of Parquet files. Name one file, or several with a "
+            f"pattern such as {path.name}/*.csv."
+        ) from error
+    if len({frozenset(part.physical_schema.names) for part in folder.fragments}) != 1:
+        raise InputError(f"{path} is a folder, so it needs Parquet files with the same columns.")
+    return folder.read()
+
+
+def _require_room(path: Path, files: list[pq.FileMetaData]) -> None:
+    require_within_limits(path, columns=max((file.num_columns for file in files), default=0))
+    groups = (file.row_group(group) for file in files for group in range(file.num_row_groups))
+    chunks = (group.column(column) for group in groups for column in range(group.num_columns))
+    require_room(path, values=sum(chunk.num_values for chunk in chunks))
+
+
+def _pandas_index(content: pa.Table) -> list[Any]:
+    return (content.schema.pandas_metadata or {}).get("index_columns", [])
+
+
+def _index_first(content: pa.Table) -> pa.Table:
+    """pandas stores a frame's index last. Unless it is mere row numbers, it is the id."""
+    index = _pandas_index(content)
+    for field in reversed(content.schema):
+        if field.name in index and (field.name != NO_NAME or not pa.types.is_integer(field.type)):
+            content = content.drop_columns(field.name).add_column(0, field, content[field.name])
+    return content
+
+
+def _as_text(name: str, values: pa.Array, path: Path) -> Iterator[tuple[str, pa.Array]]:
+    """The cells that the column would have in a CSV file. Structs and vectors become several."""
+    try:
+        if isinstance(values, pa.StructArray):
+            for field, inner in zip(values.type, values.flatten(), strict=True):
+                yield from _as_text(f"{name}.{field.name}", inner, path)
+            return
+        if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
+            lengths = pc.min_max(pc.list_value_length(values)).as_py()
+            if lengths["min"] == lengths["max"]:
+                for entry in range(lengths["max"] or 0):
+                    yield from _as_text(f"{name}[{entry}]", pc.list_element(values, entry), path)
+                return
+            values = pc.binary_join(values.cast(pa.list_(pa.string())), "|")
+        if pa.types.is_floating(values.type):
+            values = pc.if_else(pc.is_nan(values), None, values)
+        cells = pc.utf8_trim_whitespace(values.cast(TEXT)).fill_null("")
+    except pa.ArrowException as error:
+        raise InputError(
+            f"{path}: column {quote(name)} holds {values.type}, which is not text, numbers, dates, "
+            "or lists or structs of those. Save the table without it."
+        ) from error
+    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        cells = pa.array([unicodedata.normalize("NFC", cell) for cell in cells.to_pylist()], TEXT)
+    yield ("" if name == NO_NAME else name.strip()), cells
