@@ -140,7 +140,7 @@ def test_a_table_may_be_in_parts(load_text, write, tmp_path, expected):
     [
         NODES.drop(columns="id").set_index(pd.RangeIndex(1, 5, name="tree")),
         NODES.set_index(pd.RangeIndex(4, name="row")),
-        NODES.rename(columns={"id": "tree_id"}).set_index(pd.RangeIndex(4, name="row")),
+        NODES.rename(columns={"id": "tree"}).set_index(pd.RangeIndex(4, name="id")),
         NODES[["id", "kind"]].assign(shape=NODES[["size", "age"]].to_dict("records")),
     ],
     ids=["index as id", "index beside id", "index beside a likely id", "struct"],

@@ -1,5 +1,6 @@
 """The user's tables, read, with their headers settled and their ids found."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -13,13 +14,13 @@ from pgnn.datasets.user.headers import with_optional_header, with_unique_header
 from pgnn.datasets.user.labels import LABEL_NAMES
 from pgnn.datasets.user.long_form import LONG_FORM_NAMES
 from pgnn.datasets.user.nodes import ID_NAMES, one_row_a_node
-from pgnn.datasets.user.numbers import is_numeric
 from pgnn.datasets.user.reading import read_files
 from pgnn.datasets.user.settings import Settings
-from pgnn.datasets.user.table import Column, Table, fold, join
+from pgnn.datasets.user.table import Column, Table, flags, fold, join
 from pgnn.datasets.wording import quote
 from pgnn.errors import InputError
 
+ROW_NUMBERS = r"row.*|index|idx|i|n"
 WEIGHT_NAMES = ("weight", "weights", "edgeweight", "w")
 EDGE_NAMES = SOURCE_NAMES + TARGET_NAMES + WEIGHT_NAMES
 
@@ -41,14 +42,14 @@ class Inputs:
                 "dataset=files needs dataset.edges=FILE, with dataset.nodes or dataset.labels; or "
                 "a whole graph in dataset.nodes, such as a .graphml or an .npz file."
             )
+        self._ends = [column.cells[1:] for part in parts["edges"] for column in part.columns[:2]]
         names = _usual(ID_NAMES + LABEL_NAMES, files.id, files.label)
         if parts["nodes"]:
             nodes = (_with_linqs_names(part, files.label, encoding) for part in parts["nodes"])
             self.nodes = join([with_unique_header(part, names) for part in nodes], files.nodes)
             self.node_ids = self._id_column(self.nodes, files.id, files.label)
 
-        ends = [column.cells[1:] for part in parts["edges"] for column in part.columns[:2]]
-        known = self.node_ids.cells if self.node_ids else pa.concat_arrays(ends)
+        known = self.node_ids.cells if self.node_ids else pa.concat_arrays(self._ends)
         if parts["labels"]:
             labels = self.labels = _joined(parts["labels"], files.labels, names, known)
             if ids := self.node_ids:
@@ -82,7 +83,7 @@ class Inputs:
         others = table if label is None else table.without([fold(label)])
         if usual := others.find(ID_NAMES):
             return usual
-        if index and (index[0].key in ID_NAMES or not any(map(_is_like_ids, others.columns[:1]))):
+        if index and all(self._is_likelier(index[0], first) for first in others.columns[:1]):
             return index[0]
         if not others.columns:
             raise InputError(f"{table.path} needs a column of node ids besides {table.names}.")
@@ -91,9 +92,13 @@ class Inputs:
         numbered = not first.key and rest and rest[0].key.endswith("id") and _is_unique(rest[0])
         return rest[0] if numbered else first
 
-
-def _is_like_ids(column: Column) -> bool:
-    return _is_unique(column) and (column.key.endswith("id") or not is_numeric(column))
+    def _is_likelier(self, index: Column, column: Column) -> bool:
+        """Whether an index holds more of the edges' ends than a column; or else, by their names."""
+        ends = pa.concat_arrays(self._ends).unique()
+        held, rivals = (flags(pc.is_in(ends, each.cells)).sum() for each in (index, column))
+        if held != rivals:
+            return bool(held > rivals)
+        return not (re.fullmatch(ROW_NUMBERS, index.key) or column.key.endswith("id"))
 
 
 def _is_unique(column: Column) -> bool:

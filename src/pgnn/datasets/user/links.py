@@ -55,13 +55,13 @@ class Links:
         require_room(self.source.path, edges=len(self.source.cells))
         ends = nodes.look_up([self.source, self.target], notes)
         known = (ends >= 0).all(axis=0)
-        if not len(known):
+        if not known.size:
             notes.append(f"Check: {self.source.path.name} lists no edges")
         elif not known.any() and not is_from_first_release(encoding):
             stranger = (self.source if ends[0, 0] < 0 else self.target)[0]
             node = nodes.ids[0].as_py()
             raise InputError(
-                f"{self.source.path}: none of the {len(known):,} edges matches the nodes. It has "
+                f"{self.source.path}: none of the {known.size:,} edges matches the nodes. It has "
                 f"ids such as {quote(stranger)}, and {nodes.origin} has {quote(node)}. "
                 "Spell the ids alike, or set dataset.id, dataset.source and dataset.target."
             )

@@ -69,7 +69,7 @@ def _node_link(graph: Any, path: Path) -> tuple[list[Record], list[Record]]:
             f"{path} is not node-link JSON, which has a list of 'nodes' and a list of 'links' or "
             "'edges'. Save it in that form, or as CSV."
         )
-    nodes = [{"id": position, **node} for position, node in enumerate(graph["nodes"])]
+    nodes: list[Record] = [{"id": n, **node} for n, node in enumerate(graph["nodes"])]
     return nodes, graph.get("links", graph.get("edges"))
 
 
