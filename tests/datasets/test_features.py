@@ -153,3 +153,7 @@ def test_a_label_can_mean_unknown(load_text, cell, setting):
 def test_several_labels_in_a_cell_are_queried(load_text):
     assert "10 cells of 'label' seem" in notes(load_text(nodes(label=["a", "b", "a; b"] * 10)))
     assert "several" not in notes(load_text(nodes(label=["Paris, Texas", "Paris"] * 15)))
+
+
+def test_categories_that_are_nearly_the_same_are_queried(load_text):
+    assert "differ only in case" in notes(load_text(nodes(city=["Oslo", "OSLO."] * 15)))

@@ -176,6 +176,7 @@ def test_unknown_nodes_can_be_skipped_on_request(load_text):
         ({"nodes": table(), "edges": "98,99\n1,2\n"}, r"edges.csv, row 1: '98' .* unknown node"),
         ({"edges": "a,b,1\nb,c,-1\n"}, r"edges.csv, row 2: '-1' .* negative"),
         ({"edges": "a,b,1\nb,c,\n"}, r"edges.csv, row 2: the empty cell .* weight"),
+        ({"edges": "from,to\na,\n"}, r"edges.csv, row 2: the empty cell .* a node's id"),
         ({"edges": "a\nb\n"}, "needs two columns"),
         ({"edges": None}, "needs dataset.edges"),
         ({"nodes": NODES + "a,1,Oslo,9\n"}, r"nodes.csv, row 6: 'a' .* duplicate id: row 3"),

@@ -1,5 +1,6 @@
 """Features from the columns of the node table: which are used, as what, and their values."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -173,6 +174,10 @@ class ColumnFeatures:
 
     def _add_categorical(self, column: Column, categories: list[str]) -> None:
         self._remarks["Categorical features"].append(f"{quote(column.name)} ({len(categories):,})")
+        plain = {unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in categories}
+        if len(plain) < len(categories):
+            remark = "Check: some categories differ only in case or the like, and are kept apart"
+            self._remarks[remark].append(quote(column.name))
         codes = positions(column.cells, categories)
         if gaps := np.count_nonzero(codes < 0):
             remark = "Empty or unseen categories, encoded as all zeros"

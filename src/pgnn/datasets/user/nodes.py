@@ -42,6 +42,8 @@ class Nodes:
             first = unknown.argmax()
             column = columns[int(found[:, first].argmin())]
             if not self.skip_unknown:
+                if not column[first]:
+                    column.refuse(column.matches(""), NO_ID)
                 column.refuse(
                     unknown,
                     f"is an unknown node: it is not in {self.origin}. Add the node, set "
