@@ -12,6 +12,7 @@ from pgnn import __version__
 from pgnn.errors import InputError, Interrupted
 
 COMMANDS = {
+    "inspect": "show how a graph's files are read, and train nothing",
     "run": "train one model, or a sweep with -m",
     "table": "aggregate runs into a mean ± std table",
     "report": "write one self-contained HTML report",

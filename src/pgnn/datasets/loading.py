@@ -42,7 +42,7 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
         notes.append("Check: the model was trained with edge weights, and this graph has none")
     if notes:  # Built-in datasets have none, and need no summary either.
         notes += [] if encoding else small_class_notes(dataset)
-        notes = [_summarise(dataset), *notes, f"Scaling: {SCALES[scaling.kind]}"]
+        notes = [summarise(dataset), *notes, f"Scaling: {SCALES[scaling.kind]}"]
     return replace(
         dataset,
         features=scaling.apply(dataset.features),
@@ -63,7 +63,7 @@ def _require_labelled_edge(dataset: Dataset) -> None:
         )
 
 
-def _summarise(dataset: Dataset) -> str:
+def summarise(dataset: Dataset) -> str:
     """Sizes, the labelled share, and the share of edges between labelled nodes of one class."""
     ends = dataset.labels[dataset.edges]
     known = (ends != UNLABELLED).all(axis=0)
