@@ -70,6 +70,11 @@ def test_dates_become_days(added, form):
     assert added([day.strftime(form) for day in DAYS]).ravel().tolist() == days
 
 
+def test_times_of_day_are_fractions(added):
+    days = added([day.strftime(f"%b %d, %Y 06:00 {'AP'[day.day % 2]}M") for day in DAYS])
+    assert set((days % 1).ravel()) == {0.25, 0.75}
+
+
 def test_a_wrong_date_is_located(load_text):
     with pytest.raises(InputError, match=r"row 2: '2021-02-30' .* no date"):
         load_text(nodes(born=["2021-02-30", *DAYS[1:]]))

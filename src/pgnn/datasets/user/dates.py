@@ -1,5 +1,6 @@
 """Dates and times in cells, as days since 1970."""
 
+import re
 import warnings
 
 import numpy as np
@@ -26,8 +27,11 @@ def date_formats(column: Column) -> list[str]:
     from pandas.tseries.api import guess_datetime_format
 
     with warnings.catch_warnings(action="ignore"):  # That 31/01/2024 cannot begin with the month.
-        guesses = {guess_datetime_format(column[0], dayfirst=first) for first in (False, True)}
-    formats = sorted(form for form in guesses if form and not form.startswith(("%Y/%d", "%Y.%d")))
+        cells = column.cells[:: 1 + len(column.cells) // 10].to_pylist()
+        guesses = {guess_datetime_format(cell, first) for cell in cells for first in (False, True)}
+    # pandas may guess a 24-hour clock for 03:00 AM, and 2 January for 2024/02/01.
+    forms = {form.replace("%H", "%I") if "%p" in form else form for form in guesses if form}
+    formats = sorted(form for form in forms if not re.match("%Y.%d", form))
     failures = [np.isnan(_days(column, form)).sum() for form in formats]
     return [form for form, count in zip(formats, failures, strict=True) if count == min(failures)]
 

@@ -13,7 +13,6 @@ from pgnn.errors import InputError
 SOURCE_NAMES = ("source", "sourceid", "src", "from", "citing", "node1")
 TARGET_NAMES = ("target", "targetid", "dst", "to", "cited", "node2")
 FIX = "Name the two ends in dataset.source and dataset.target"
-SAMPLE_ROWS = 2000
 WIDE = 8
 """With this many columns and hardly more rows, a table is no list of edges."""
 
@@ -62,8 +61,7 @@ def question_first_two(
     """
     if len(columns) < 3 or len(columns[0].cells) < ENOUGH_ROWS:
         return
-    step = -(-len(columns[0].cells) // SAMPLE_ROWS)
-    samples = {column: column.cells[::step] for column in columns}
+    samples = {column: column.sample().cells for column in columns}
     variety = {column: len(cells.unique()) for column, cells in samples.items()}
     shares = _shares_of_nodes(samples, [listed] if listed else [*columns, labelled])
     ends, path = columns[:2], columns[0].path

@@ -122,10 +122,10 @@ class ColumnFeatures:
     def _infer_text(self, column: Column, copies: LabelCopies) -> str | None:
         texts, filled = column.unique(), np.count_nonzero(~column.matches(""))
         most = min(MAX_CATEGORIES, max(FEW_CATEGORIES, filled / 2), len(self.nodes) - 1)
-        is_varied = len(texts.cells) > min(most, FEW_CATEGORIES)
-        if is_varied and len(lengths := vector_lengths(texts)) == 1:
+        sample, is_varied = texts.sample(), len(texts.cells) > min(most, FEW_CATEGORIES)
+        if is_varied and len(lengths := vector_lengths(sample)) == 1:
             self._add_vectors(column, int(lengths[0]))
-        elif is_varied and len(formats := date_formats(texts)) == 1:
+        elif is_varied and len(formats := date_formats(sample)) == 1:
             self._add_dates(column, formats[0])
         elif len(texts.cells) <= most:
             categories = sorted(texts.distinct())
@@ -134,10 +134,10 @@ class ColumnFeatures:
                 return LABEL_COPY
             self._add_categorical(column, categories)
             return copies.doubt(values)
-        elif holds_tags(texts) and (words := common_words(column)):
+        elif holds_tags(sample) and (words := common_words(column)):
             self._add_words(column, words)
         else:
-            return _why_unusable(texts)
+            return _why_unusable(sample)
         return None
 
     def _add_numeric(self, column: Column, values: NDArray[np.float64], mean: Any = None) -> None:

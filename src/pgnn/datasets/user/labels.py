@@ -48,9 +48,10 @@ def read_labels(
         notes.append(f"Unlabelled, as asked: {listing([quote(name) for name in unlabelled])}")
     if not column.cells.equals(known.cells):
         notes.append("Labels are whole numbers: 1.0 is read as 1, and NA or the like as unlabelled")
-    if (doubtful := column.matches(MAY_BE_UNKNOWN) & ~column.matches("")).any():
+    texts = column.unique()
+    if (doubtful := texts.matches(MAY_BE_UNKNOWN) & ~texts.matches("")).any():
         notes.append(
-            f"Check: {quote(column[doubtful.argmax()])} is taken as a class. Name it in "
+            f"Check: {quote(texts[doubtful.argmax()])} is taken as a class. Name it in "
             "dataset.unlabelled if it means unknown"
         )
     if len({name.casefold() for name in names}) < len(names):
@@ -102,11 +103,12 @@ def _joined_labels(names: Sequence[str]) -> list[str]:
 
 def _as_whole_numbers(column: Column) -> Column:
     """Undo what pandas and R do to a column of integers that has gaps."""
-    whole, missing = column.matches(r"-?\d+(?:[.,]0+)?"), column.matches(MISSING)
-    if not whole.any() or not (whole | missing).all():
+    texts = column.unique()
+    whole = texts.matches(r"-?\d+(?:[.,]0+)?")
+    if not whole.any() or not (whole | texts.matches(MISSING)).all():
         return column
     cells = pc.replace_substring_regex(column.cells, r"[.,]0+$", "")
-    return replace(column, cells=pc.if_else(missing, "", cells))
+    return replace(column, cells=pc.if_else(column.matches(MISSING), "", cells))
 
 
 def _class_order(name: str) -> tuple[float, str]:

@@ -18,6 +18,7 @@ from pgnn.errors import InputError
 
 TEXT = pa.large_string()
 PART_ROWS = 2**40
+SAMPLE_CELLS = 2000
 
 
 def fold(name: object) -> str:
@@ -82,6 +83,11 @@ class Column:
         """Each value once, and in no row. This is quicker to look through than all the cells."""
         cells = self.cells.unique()
         return replace(self, cells=cells, rows=np.zeros(len(cells), np.int64))
+
+    def sample(self) -> Self:
+        """Enough cells, evenly spaced, to tell what a column holds."""
+        step = 1 + len(self.cells) // SAMPLE_CELLS
+        return replace(self, cells=self.cells[::step], rows=self.rows[::step])
 
     def distinct(self) -> set[str]:
         """The values of the cells that are not empty."""
