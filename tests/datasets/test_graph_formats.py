@@ -108,6 +108,8 @@ def test_matrix_market_is_numbered_as_the_nodes_are(load_text, expected, first):
     nodes = csv(NODES[["id", "kind"]].assign(id=range(first, first + 4)))
     features = market(coo_array(NODES[["size", "age"]].to_numpy()))
     assert load_text(nodes, market(MATRIX), features=features, label="kind").fingerprint == expected
+    partly = load_text(None, market(MATRIX), labels=f"1,x\n2,y\n{'0,' * (1 - first)}")
+    assert any("count nodes from 1" in note for note in partly.notes) == bool(first)
     with pytest.raises(InputError, match="is a 4 × 2 matrix"):
         load_text(nodes, features)
 

@@ -112,6 +112,12 @@ class TableGraph:
         else:
             self.notes.append("Ids: every one that the files mention, as there is no node table")
             nodes = mentioned_nodes(mentions, whole)
+            last_node, labelled = self.inputs.edges.last_node, self.inputs.label_ids
+            if last_node and labelled and not labelled.matches(f"0|{last_node[0]}").any():
+                self.notes.append(
+                    "Check: the labels are taken to count nodes from 1, as the matrix does. If "
+                    "they count from 0, add a row for node 0; its label may be empty"
+                )
         if nodes.whole:
             self.notes.append("Ids are whole numbers: 7.0 is read as 7")
         return nodes
