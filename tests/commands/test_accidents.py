@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from pgnn.cli import main
-from tests.commands.shell import ROOT, finish_times
+from tests.commands.shell import ROOT, finish, finish_times, start_afresh
 
 FILES = "dataset=files", "dataset.nodes=papers.csv", "dataset.edges=cites.csv"
 RUN = "run", "-m", *FILES, "dataset.label=topic", "trainer.max_epochs=20", "logger=none"
@@ -95,6 +95,15 @@ def test_no_output_replaces_a_runs_file_or_its_input(pgnn, command):
         before = out.read_bytes()
         assert "name a new file" in pgnn(command, "outputs", "--out", out, status=2).stderr
         assert out.read_bytes() == before
+
+
+def test_files_in_parts_are_named_guarded_and_printed_in_any_locale(pgnn):
+    Path("papers.csv").rename("papers-1.csv")
+    parts = *RUN, "model=mlp", "dataset.nodes='papers-*.csv'"
+    assert "| papers (accuracy)" in pgnn(*parts).stdout
+    assert "input file" in pgnn(*PREDICT[:-1], "papers-1.csv", status=2).stderr
+    done = finish(start_afresh("-m", "pgnn", "table", "--model", "mlp", PYTHONIOENCODING="ascii"))
+    assert done.returncode == 0 and "(n=2)" in done.stdout
 
 
 def test_a_closed_pipe_ends_a_command_silently():

@@ -3,6 +3,7 @@
 import argparse
 import errno
 import importlib
+import io
 import os
 import re
 import sys
@@ -27,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "-sc" in argv[:1]:  # Hydra's completion script asks the program, and knows no subcommand.
         line = re.sub(r"^(\S+) +run\b", r"\1", os.environ.get("COMP_LINE", ""))
         os.environ["COMP_LINE"], argv = line, ["run", *argv]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A ± must not crash a terminal that lacks it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="pgnn",
         usage="pgnn COMMAND [ARGUMENTS]",

@@ -55,8 +55,8 @@ def dataset_name(settings: Any, choice: str) -> str:
     """What tables and recipes call a dataset."""
     target, name = settings.get("_target_"), settings.get("name")
     if target == "pgnn.datasets.Files":
-        choice = Path(str(settings.get("nodes") or settings.get("edges") or choice)).name
-        choice = choice.partition(".")[0]
+        path = Path(str(settings.get("nodes") or settings.get("edges") or choice))
+        choice = re.sub(r"[-_ ]*\*.*", "", path.name).partition(".")[0] or path.parent.name
     elif target in ("pgnn.datasets.Planetoid", "pgnn.datasets.Heterophilous"):
         choice = str(settings.get("graph", choice)).lower()
     return slug(str(name or choice))

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pgnn.config.build import allow_imports
+from pgnn.config.build import allow_imports, arguments_of
 from pgnn.config.settings import anchor_files, default_data_dir
 from pgnn.datasets import Dataset
 from pgnn.errors import InputError, suggestion
@@ -134,8 +134,9 @@ def _current_graph(saved: SavedModel, changes: Mapping[str, Any]) -> Dataset:
     section = dict(saved.config["dataset"])
     if "data_dir" in section and not Path(section["data_dir"]).is_dir():
         section["data_dir"] = default_data_dir()
-    for key in changes.keys() - section.keys():
-        raise InputError(f"there is no setting dataset.{key}{suggestion(key, section)}")
+    known = {*section, *arguments_of("dataset", section)}
+    if unknown := sorted(changes.keys() - known):
+        raise InputError(f"there is no setting dataset.{unknown[0]}{suggestion(unknown[0], known)}")
     section |= changes
     anchor_files(section)
     return load_dataset(section, saved.encoding)
