@@ -2,12 +2,17 @@ import gc
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
 from pgnn.cli import main
+from pgnn.config import composer
+
+HERE = Path(__file__).parent
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -18,7 +23,20 @@ for name in [name for name in os.environ if name.startswith("WANDB_")]:
 os.environ.pop("PGNN_DATA_URL", None)
 os.environ.update(PGNN_OFFLINE="1", WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 os.environ["OMP_NUM_THREADS"] = "1"  # The tests run side by side.
-os.environ["PYTHONPATH"] = str(Path(__file__).parents[1] / "src")
+os.environ["PYTHONPATH"] = str(HERE.parent / "src")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shared_compositions():
+    """Hydra takes a quarter of a second a config, and those in the project never change."""
+    make = composer.Groups
+    kept = cache(lambda *own: make(list(own)))
+
+    def groups(own):
+        return kept(*own) if all(folder.is_relative_to(HERE) for folder in own) else make(own)
+
+    with patch.object(composer, "Groups", groups):
+        yield
 
 
 @pytest.fixture(autouse=True)

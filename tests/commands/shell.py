@@ -67,6 +67,7 @@ class Forked:
 
 def _command(arguments, env, cwd, folder):
     gc.freeze()
+    sys.path[:] = [folder for folder in sys.path if folder != OWN[1]]  # An earlier test's.
     os.setsid()
     os.chdir(cwd)
     os.environ.clear()

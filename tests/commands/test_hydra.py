@@ -12,6 +12,7 @@ import yaml
 from hydra.core.global_hydra import GlobalHydra
 from omegaconf import OmegaConf
 
+from pgnn.cli import main
 from pgnn.config.composer import Composer
 from pgnn.config.search_path import CONF
 from tests.commands.shell import OWN, QUICK, ROOT, notes, records, write
@@ -123,11 +124,16 @@ def test_a_job_is_what_plain_hydra_composes(pgnn, jobs, line):
         ("--info plugins", "JoblibLauncher"),
         ("hydra/launcher=joblib --cfg hydra -p hydra.launcher", "n_jobs: -1"),
         ("model=gcn --cfg job --package model", "_target_: pgnn.models.GCN\nhidden_channels: 16"),
-        ("--hydra-help", "hydra/launcher"),
     ],
 )
 def test_flags_that_only_print(pgnn, arguments, shown):
     assert shown in pgnn("run", *arguments.split()).stdout and not list(Path().iterdir())
+
+
+def test_hydras_own_help(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["run", "--hydra-help"])
+    assert "hydra/launcher: basic, joblib" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("command", ["python src/run.py", "pgnn run"])
@@ -146,7 +152,8 @@ def test_another_primary_config_and_a_config_yaml_of_the_users(jobs):
     write("my/small.yaml", "defaults: [config, _self_]\noptimizer: {lr: 0.3}")
     assert jobs("--config-name", "small", "model=gcn")[0]["optimizer"]["lr"] == 0.3
     groups = (
-        "[_self_, dataset: cora, split: public, logger: none, objective: supervised, model: gcn]"
+        "[_self_, dataset: cora, split: public, logger: none, trainer: cpu, "
+        "objective: supervised, model: gcn]"
     )
     body = re.search(r"(?s)\nseed: 0.*(?=\n# Each run has)", (CONF / "config.yaml").read_text())[0]
     write("my/config.yaml", f"defaults: {groups}{body}")

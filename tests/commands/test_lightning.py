@@ -101,7 +101,7 @@ def test_averaged_weights_are_selected_as_they_were_validated_or_refused(pgnn):
 def test_selection_chooses_among_the_epochs_that_were_validated(pgnn, run):
     pgnn(*run, "+trainer.check_val_every_n_epoch=2", "selection.keep=loss")
     assert history().val_loss.notna().tolist() == [False, True, False, True, False]
-    assert records()[0].best_epoch == 4
+    assert records()[0].best_epoch == history().val_loss.argmin() + 1
 
 
 def test_a_lightning_module_is_trained_by_its_own_steps_and_its_logs_are_kept(pgnn):

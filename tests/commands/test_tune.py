@@ -146,7 +146,9 @@ def test_a_lagging_seed_is_given_up_by_the_standard_of_the_better_trials():
     (best,) = score_seed(settings, False, []).curve
     short = [*QUICK, "model=mlp", "selection.keep=loss", "optimizer.lr=0.001"]
     assert score_seed(Composer().compose(short), False, []).at_cap
-    assert not score_seed(Composer().compose([*short, "optimizer.lr=10"]), False, []).at_cap
+    assert not score_seed(
+        Composer().compose([*short, "trainer.max_epochs=200", "optimizer.lr=0.3"]), False, []
+    ).at_cap
     assert score_seed(settings, False, [best]).value and not score_seed(settings, False, [1]).value
 
 

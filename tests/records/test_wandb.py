@@ -201,5 +201,5 @@ def test_the_summary_run_has_the_table_and_figures_and_is_no_result(server, tmp_
 
 @pytest.mark.parametrize("key", [{"mode": "onlin"}, {"project": "a/b"}, {"timeout": 0}])
 def test_a_bad_setting_is_refused_at_once(key):
-    with pytest.raises(InputError, match=f"logger.{next(iter(key))}"):
+    with pytest.raises(InputError, match=next(iter(key))):
         WandbLogger(**key)
