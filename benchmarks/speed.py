@@ -47,6 +47,7 @@ def epochs(args):
     for dataset in args.datasets.split(","):
         for model in args.models.split(","):
             settings = f"model={model}", f"dataset={dataset}", f"threads={args.threads}"
+            settings += ("recipe=tuned",) * (model == "pgnn")
             spec = Composer().compose(settings)
             loops = {
                 "ours": product(*settings),
@@ -86,7 +87,7 @@ def rivals_of(spec, settings):
 
 def whole_seeds(epoch_times):
     """An epoch's time, by the mean number of epochs that the recipe took in docs/results.csv."""
-    default = "variant.isna() and objective == 'supervised' and recipe != 'preset'"
+    default = "variant.isna() and objective == 'supervised' and recipe in ('published', 'tuned')"
     runs = pd.read_csv(RESULTS).query(default)
     counts = runs.groupby(["model", "dataset"])["epochs"].mean()
     seconds = {(m, d): counts[m, d] * each / 1e3 for m, d, each in epoch_times if (m, d) in counts}
@@ -126,7 +127,7 @@ def overhead(args):
             RunFolder.of(copy, Path(folder)).result.write_text(copy.to_json())
         for name, arguments, status in [
             ("`pgnn run --help`", ["run", "--help"], 0),
-            ("A config error", ["run", "model.dropout=1.5"], 2),
+            ("A misspelt setting", ["run", "model.dropuot=0.5"], 2),
             ("`pgnn table` on 1,000 runs", ["table", folder], 0),
         ]:
             row(name, f"{median(command(*arguments, status=status) for _ in range(3)):.1f} s")

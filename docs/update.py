@@ -73,7 +73,7 @@ def add_runs(folder, results):
 
 
 def draw_scores():
-    runs = read_per_run(RESULTS).query("recipe in ('published', 'tuned') and variant == ''")
+    runs = read_per_run(RESULTS).query("recipe not in ('preset', 'none') and variant == ''")
     runs = runs[runs["model"].isin(TABLE_1)]
     scores_figure(with_published(aggregate(runs)), runs).savefig(DOCS / "scores.png", dpi=130)
 

@@ -11,6 +11,8 @@ import pytest
 
 from pgnn.analysis import log_summary
 from pgnn.cli import main
+from pgnn.config.build import build
+from pgnn.config.composer import Composer
 from pgnn.errors import InputError
 from pgnn.records.loggers import CsvLogger
 from pgnn.records.store import Runs, scan
@@ -72,6 +74,21 @@ def test_an_online_run_has_its_config_curves_scores_and_record(server, logged_in
     assert run["files"]["result.json"] == result.to_json()
     assert not [path for path in server.requests if "monitor" in path]
     assert capfd.readouterr() == ("", "")
+
+
+def test_tags_notes_and_group_and_each_job_is_a_run_whatever_the_environment_says(
+    server, logged_in, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("WANDB_RUN_ID", "abc")
+    monkeypatch.setenv("WANDB_PROJECT", "mine")
+    section = Composer().compose(["logger.tags=[a,2]", "logger.notes=why", "logger.group=g"])
+    logger = build("logger", section.config["logger"])
+    for seed in range(2):
+        train(logger, tmp_path, record(seed=seed))
+
+    keys = "tags", "notes", "groupName"
+    seen = [[run[key] for key in keys] for run in server.runs.values()]
+    assert logger.project == "mine" and seen == 2 * [[["a", "2"], "why", "g"]]
 
 
 def test_a_project_gives_the_table_of_its_folder(server, logged_in, tmp_path, capsys):
