@@ -57,7 +57,7 @@ def test_kernels_work_with_nowhere_to_cache_and_without_vector_extensions(tmp_pa
     """A file in place of each cache folder stops even root from writing there."""
     package = tmp_path / "pgnn"
     shutil.copytree(Path(pgnn.__file__).parent, package, ignore=shutil.ignore_patterns("__pyc*"))
-    blocked = package / "ops" / "__pycache__"
+    blocked = package / "ops" / "_cpu" / "__pycache__"
     blocked.touch()
     env = os.environ | {
         name: str(blocked) for name in ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR")

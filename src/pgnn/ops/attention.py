@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
-from pgnn.ops import kernels
+from pgnn.ops._cpu import kernels
+from pgnn.ops._cpu.lanes import lanes_for
 from pgnn.ops.backend import array, kernels_serve
-from pgnn.ops.lanes import lanes_for
 from pgnn.ops.product import run_product
 from pgnn.ops.sparse import SparseMatrix
 

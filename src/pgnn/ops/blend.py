@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from pgnn.ops import kernels
+from pgnn.ops._cpu import kernels
+from pgnn.ops._cpu.lanes import lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
-from pgnn.ops.lanes import lanes_for
 
 Weight = float | Tensor
 

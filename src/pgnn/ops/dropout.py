@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
-from pgnn.ops import kernels
+from pgnn.ops._cpu import kernels
+from pgnn.ops._cpu.kernels import ABSENT, NO_ROWS, Mask
+from pgnn.ops._cpu.lanes import WIDE, lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
-from pgnn.ops.kernels import ABSENT, NO_ROWS, Mask
-from pgnn.ops.lanes import WIDE, lanes_for
 from pgnn.ops.sparse import Affine, Features, SparseMatrix
 
 KEEP_ALL: Mask = (0, 0, 1.0)

@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import pad
 
-from pgnn.ops import kernels
+from pgnn.ops._cpu import kernels
+from pgnn.ops._cpu.kernels import ABSENT, Mask
+from pgnn.ops._cpu.lanes import GROUP, lanes_for
 from pgnn.ops.backend import array, empty
 from pgnn.ops.blend import weight_table
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
-from pgnn.ops.kernels import ABSENT, Mask
-from pgnn.ops.lanes import GROUP, lanes_for
 
 HAS_WIDE_REGISTERS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 ONES = weight_table([1, 1, 1])

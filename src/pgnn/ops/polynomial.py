@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from pgnn.ops._cpu.kernels import Mask
 from pgnn.ops.backend import kernels_serve
 from pgnn.ops.blend import row_dots, run_blend, times
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, draw_mask, plain_activate
-from pgnn.ops.kernels import Mask
 from pgnn.ops.product import run_product
 from pgnn.ops.sparse import SparseMatrix
 

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from pgnn.ops import kernels
+from pgnn.ops._cpu import kernels
+from pgnn.ops._cpu.kernels import ABSENT, NO_ROWS, Mask
+from pgnn.ops._cpu.lanes import lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, draw_mask, plain_activate
-from pgnn.ops.kernels import ABSENT, NO_ROWS, Mask
-from pgnn.ops.lanes import lanes_for
 from pgnn.ops.matmul import DenseProduct
 from pgnn.ops.sparse import Affine, Features, SparseMatrix
 

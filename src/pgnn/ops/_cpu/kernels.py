@@ -9,8 +9,17 @@ import numpy as np
 from numba import njit, prange
 from numpy.typing import NDArray
 
+from pgnn.ops._cpu.lanes import (
+    GROUP,
+    coin_flips,
+    count_from,
+    fill,
+    load,
+    store,
+    total,
+    where_positive,
+)
 from pgnn.ops.backend import Kernel
-from pgnn.ops.lanes import GROUP, coin_flips, count_from, fill, load, store, total, where_positive
 
 Array = NDArray[Any]
 Token = tuple[int, ...]

@@ -1,0 +1,1 @@
+"""The compiled kernels behind the operators. Nothing here is public."""
