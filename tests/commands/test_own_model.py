@@ -61,6 +61,11 @@ class Seeded(OnlyX):
         super().reset_parameters()
 
 
+class OfAnotherLightning(OnlyX):
+    def training_step(self, batch):
+        raise AssertionError
+
+
 Partial = functools.partial(OnlyX, hidden_channels=3)
 """
 SIZES = {"num_features": "${data.num_features}", "num_classes": "${data.num_classes}"}
@@ -101,8 +106,12 @@ def test_a_setting_may_mean_something_else_in_someone_elses_model(run):
     assert "(n=1)" in run({"_target_": "mine.OnlyX", "hidden_channels": [64, 32]}).stdout
 
 
-def test_a_model_that_seeds_itself_is_pointed_out(run):
-    assert "will be identical" in run({"_target_": "mine.Seeded"}).stderr
+@pytest.mark.parametrize(
+    ("name", "warning"),
+    [("Seeded", "will be identical"), ("OfAnotherLightning", "training_step is not called")],
+)
+def test_what_will_not_do_as_its_author_expects_is_pointed_out(run, name, warning):
+    assert warning in run({"_target_": f"mine.{name}"}).stderr
 
 
 def test_our_recipe_is_not_forced_on_a_model_of_the_same_name(run):

@@ -80,6 +80,9 @@ def _try_out(model: nn.Module, data: GraphDataModule, name: str) -> None:
         raise InputError("the model needs forward(x, edge_index), which selection and testing call")
     predict(model.cpu(), InputSource(data.graph, CPU, fast=False).whole())
     source_for(model, data.graph, CPU, data.fast)
+    if hasattr(model, "training_step") and not isinstance(model, LightningModule):
+        note = "is no LightningModule of the package pytorch_lightning"
+        warnings.warn(f"{name} {note}, so its training_step is not called", Notice, 2)
     if data.graph.weights is not None and not takes_weights(model):
         warnings.warn(f"{name} takes no edge_weight", Notice, 2)
 

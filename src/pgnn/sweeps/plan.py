@@ -39,23 +39,17 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
             beside = stored(settings.output_dir / "runs" / settings.model / settings.dataset)
             code_hashes[key] = _code_hash(settings, dataset, split, beside)
         job = identify(settings, dataset, split, code_hashes[key], command)
-        split_names = None, f"{job.split} {job.split_index}", split_hash(split)
-        if not {settings.tuned_on, settings.tuned_on_hash} <= {*split_names}:
-            say(
-                f"warning: the recipe of {job.model} on {job.dataset} was tuned on split "
-                f"{settings.tuned_on}, whose validation or spare nodes may be test nodes here"
-            )
+        say(_note_on_recipe(settings, split))
         folder, config = RunFolder.of(job, settings.output_dir), settings.config
         forced = config["force"] or config["trainer"].get("fast_dev_run")
         stale = time_stamp(folder.result) if not _is_usable(folder, dataset) or forced else None
-        run = PlannedRun(settings, job, stale, memory=0)
-        if not run.finished and job.config_id not in memory:
-            memory[job.config_id] = estimate_bytes(settings, dataset)
-            for note in _check(
-                replace(run, memory=memory[job.config_id]), dataset, split, runs_here
-            ):
+        run = PlannedRun(settings, job, stale, memory.get(key, 0))
+        if not run.finished and key not in memory:  # One run stands for its configuration.
+            memory[key] = estimate_bytes(settings, dataset)
+            run = replace(run, memory=memory[key])
+            for note in _check(run, dataset, split, runs_here):
                 say(f"warning: {note}")
-        runs[job.run_id] = replace(run, memory=memory.get(job.config_id, 0))
+        runs[job.run_id] = run
     for run in runs.values():
         if not run.finished:
             write_text(run.folder.job, run.job.to_json())
@@ -73,11 +67,20 @@ def _code_hash(settings: Settings, dataset: Dataset, split: Split, stored: dict[
     """If an earlier release ran this configuration under another hash, new seeds join its row."""
     code = Code(settings.config)
     for earlier in sorted(set(stored.values()) - {code.hash}):
-        if identify(settings, dataset, split, earlier).config_id in stored and code.matches(
-            earlier
-        ):
+        has_runs = identify(settings, dataset, split, earlier).config_id in stored
+        if has_runs and code.matches(earlier):
             return earlier
     return code.hash
+
+
+def _note_on_recipe(settings: Settings, split: Split) -> str:
+    has_same_name = settings.tuned_on in (None, f"{split.kind} {split.index}")
+    if has_same_name and settings.tuned_on_hash in (None, split_hash(split)):
+        return ""
+    return (
+        f"warning: the recipe of {settings.model} on {settings.dataset} was tuned on split "
+        f"{settings.tuned_on}, whose validation or spare nodes may be test nodes here"
+    )
 
 
 def _is_usable(folder: RunFolder, dataset: Dataset) -> bool:
