@@ -86,12 +86,20 @@ class GraphDataModule(LightningDataModule):
         nodes, labels = (each.to(inputs.rows.device) for each in self._labelled[part])
         return Batch(nodes, labels, inputs)
 
+    def batch_for(self, part: str, module: Any) -> Batch:
+        """A part's batch, with only as much of the graph as the module needs for it."""
+        batch = self.batch(part)
+        if not isinstance(module, NodeClassifier) or (
+            part == "train" and not module.objective.local
+        ):
+            return batch
+        return self.batch(part, self.source.around(batch.nodes, reach_of(module.model)))
+
     def _loader(self, part: str, whole: bool = False) -> "OneBatch":
-        module, batch = self.trainer and self.trainer.lightning_module, self.batch(part)
+        module = self.trainer and self.trainer.lightning_module
+        batch = self.batch(part) if whole else self.batch_for(part, module)
         if isinstance(module, NodeClassifier):
-            local = not whole and (part != "train" or module.objective.local)
-            hops = reach_of(module.model) if local else None
-            return OneBatch(self.batch(part, self.source.around(batch.nodes, hops)))
+            return OneBatch(batch)
         y = torch.full_like(batch.inputs.rows, UNLABELLED).index_copy(0, batch.nodes, batch.labels)
         return OneBatch(batch.inputs.to_pyg(y=y, **{f"{part}_mask": y != UNLABELLED}))
 

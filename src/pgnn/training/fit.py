@@ -26,8 +26,8 @@ from pgnn.training.selection import Selection
 class Training:
     """A module, its data and a Trainer. Making one checks them, and `fit` trains.
 
-    The Trainer is stripped of all that was not asked for. If nothing listens to `self.log`, that is
-    skipped too, as it would double Lightning's cost an epoch.
+    The Trainer is stripped of all that was not asked for. If nothing listens to `self.log` or to
+    the validation loop, those are skipped too, as they are most of Lightning's cost an epoch.
 
     `arguments` are the Trainer's, and win over all that is chosen here.
 
@@ -86,6 +86,11 @@ class Training:
         with warnings.catch_warnings(action="ignore"):
             self.trainer = Trainer(**lean | arguments)
         self._check(selection, callbacks)
+        # Someone's own `validation_step` may do anything, so selection does not rely on it.
+        if self.trainer.limit_val_batches and (self.model is module or not is_heard):
+            self._selector.validates = True
+            if not is_heard:
+                self.trainer.limit_val_batches = 0
 
     def _check(self, selection: Selection, callbacks: Sequence[Callback]) -> None:
         trainer, is_ours = self.trainer, self.model is not self.module

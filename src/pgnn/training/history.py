@@ -12,7 +12,7 @@ from torch import Tensor
 from pgnn.errors import InputError
 from pgnn.signals import raise_if_interrupted
 from pgnn.training.classifier import NodeClassifier
-from pgnn.training.inputs import predict
+from pgnn.training.inputs import Batch, evaluating
 from pgnn.training.metrics import Metric, step_scores
 from pgnn.training.selection import Selection
 
@@ -46,15 +46,19 @@ class History(Logger):
 class Selector(Callback):
     """Applies a `Selection` to any LightningModule. The best weights stay in memory.
 
-    `report` gets each row of the history once nothing more can be logged to it.
+    Attributes:
+        report: Gets each row of the history, once nothing more can be logged to it.
+        validates: Whether it scores the module itself, in place of Lightning's validation loop.
     """
 
     def __init__(self, selection: Selection, metric: Metric, history: History) -> None:
         self.selection, self.metric, self.history = selection, metric, history
         self.report: Callable[[Mapping[str, float]], None] = lambda row: None
+        self.validates = False
         self.best_epoch = 0
         self.best_weights: dict[str, Tensor] | None = None
         self._figures: dict[str, float] = {}
+        self._val: Batch | None = None
 
     def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
         raise_if_interrupted()
@@ -76,10 +80,9 @@ class Selector(Callback):
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
         row, figures = self.history.rows[-1], self._figures
-        is_ours, every = isinstance(module, NodeClassifier), trainer.check_val_every_n_epoch or 1
         if "train_loss" in row:
             figures.setdefault("train_loss", row["train_loss"])
-        if not is_ours and trainer.limit_val_batches and row["epoch"] % every == 0:
+        if self.validates and row["epoch"] % (trainer.check_val_every_n_epoch or 1) == 0:
             figures |= self._validate(trainer, module)
             self._select(trainer, module)
         elif "val_loss" not in figures and not self.selection.needs_validation:
@@ -94,11 +97,11 @@ class Selector(Callback):
             self.report(self.history.rows[-1])
 
     def _validate(self, trainer: Any, module: LightningModule) -> dict[str, float]:
-        """Someone's own `validation_step` may do anything, so selection does not rely on it."""
-        batch = trainer.datamodule.batch("val")
-        with trainer.precision_plugin.forward_context():
-            logits = predict(module, batch.inputs)
-        return step_scores("val", logits[batch.nodes], batch.labels, self.metric)
+        val = self._val = self._val or trainer.datamodule.batch_for("val", module)
+        model = module.model if isinstance(module, NodeClassifier) else module
+        with trainer.precision_plugin.forward_context(), evaluating(model):
+            logits = val.inputs.pick(val.inputs.feed(model), val.nodes)
+        return step_scores("val", logits, val.labels, self.metric)
 
     def _select(self, trainer: Trainer, module: LightningModule) -> None:
         selection, figures, epoch = self.selection, self._figures, len(self.history.rows)

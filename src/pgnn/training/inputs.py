@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self, TypeGuard
@@ -109,15 +110,23 @@ class Batch:
         return cls(nodes, data.y[nodes], Inputs(data.x, graph, rows, weights is not None, None))
 
 
-@torch.no_grad()
-def predict(model: nn.Module, inputs: Inputs) -> Tensor:
-    """The logits of every node, in the dataset's order. The model is left in the mode it was in."""
+@contextmanager
+def evaluating(model: nn.Module) -> Iterator[None]:
+    """No dropout and no gradients. Each part is then put back in the mode that it was in."""
     modes = {module: module.training for module in model.modules()}
     try:
-        return inputs.feed(model.eval())[inputs.rows]
+        model.eval()
+        with torch.no_grad():
+            yield
     finally:
         for module, mode in modes.items():
             module.training = mode
+
+
+def predict(model: nn.Module, inputs: Inputs) -> Tensor:
+    """The logits of every node, in the dataset's order."""
+    with evaluating(model):
+        return inputs.feed(model)[inputs.rows]
 
 
 def takes_graph(model: nn.Module) -> TypeGuard[GraphModel]:
