@@ -22,7 +22,10 @@ setup() {
     fi
     echo "Installing pgnn in $venv. This takes a few minutes, once." >&2
     "$python" -m venv "$venv"
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --editable "$root[$extras]" >&2
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+        --editable "$root[$extras]" >&2
+    # pip would compile on one core. Some libraries ship files that are not meant to compile.
+    "$venv/bin/python" -W ignore -m compileall -qq -j 0 "$venv/lib" || true
     echo "$wanted" >"$stamp"
 }
 

@@ -189,7 +189,7 @@ def test_a_metric_of_which_less_is_better_is_refused(run):
 def test_a_transform_is_a_row_of_the_same_column_and_is_repeated_for_predictions(pgnn, run):
     pgnn("run", "model=gcn", *QUICK, "output_dir=outputs/plain")
     run("transform", "_target_: own_parts.blind\n_partial_: true", "output_dir=outputs/cut")
-    table = pd.read_csv(io.StringIO(pgnn("table", "--format", "csv").stdout)).fillna("")
+    table = pd.read_csv(io.StringIO(pgnn("table", "--format", "csv").stdout), keep_default_na=False)
     assert table.variant.tolist() == ["", "transform=mine"] and set(table.task) == {""}
     pgnn("predict", "outputs/cut", "--out", "out.csv")
     dataset, split = load_data(Composer().compose(QUICK))

@@ -77,8 +77,8 @@ def test_min_epochs_holds_off_early_stopping(pgnn):
 
 
 def test_graph_models_clearly_beat_the_mlp_on_synthetic(pgnn):
-    models, narrow = "model=mlp,gcn,pgnn,dgi", "model.hidden_channels=32"
-    pgnn("run", "-m", models, "dataset=synthetic", "trainer.max_epochs=80", "logger=csv", narrow)
+    models = "model=mlp,gcn,pgnn,dgi"
+    pgnn("run", "-m", models, "dataset=synthetic", "trainer.max_epochs=80", "logger=csv")
     scores = {record.model: record.metrics["test_acc"] for record in records()}
     assert min(scores["gcn"], scores["pgnn"], scores["dgi"]) > scores["mlp"] + 0.2
     (log,) = Path("outputs/runs/pgnn").rglob("metrics.csv")

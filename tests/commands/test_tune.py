@@ -76,7 +76,7 @@ def test_a_trial_that_diverges_has_no_score():
 
 def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn, inline):
     tune = "tune", *OWN, "model=trapped", *QUICK, "seeds=1"
-    process = start(*tune, "workers=2", TRAP="hang@*")
+    process = start(*tune, TRAP="hang@*")
     wait_until(Path("hanging").exists)
     process.send_signal(signal.SIGTERM)
     assert finish(process).returncode == 128 + signal.SIGTERM
@@ -163,6 +163,8 @@ def test_any_path_works_a_damaged_study_is_named_and_other_nodes_are_warned_of(p
     assert store.name in pgnn("tune", *place, "split.train=5", "seeds=1", status=1).stderr
 
 
-def test_a_killed_worker_is_one_line(pgnn, monkeypatch):
-    monkeypatch.setenv("TRAP", "die@*")
-    assert "a worker died" in pgnn("tune", *OWN, "model=trapped", *QUICK, status=1).stderr
+def test_two_workers_share_a_search_and_a_killed_one_is_one_line(pgnn, monkeypatch):
+    monkeypatch.setenv("TRAP", f"die@{FIRST_SEED + 1}")  # The finalists' seed.
+    tune = "tune", *OWN, "model=trapped", *QUICK, "workers=2", "trials=4", "seeds=1", "finalists=1"
+    assert "a worker died" in pgnn(*tune, status=1).stderr
+    assert [trial.state.name for trial in trials()] == 4 * ["COMPLETE"]
