@@ -1,4 +1,4 @@
-# Where a search can begin. These were chosen on the spare nodes, by single runs.
+# Where the search began. These were chosen on the spare nodes, by single runs.
 search: {labels: spare, split: public 0}
 model: {hidden_channels: 32, num_layers: 8, alpha: 0.1, order: 2, lambda_range: 1.06, z_radius: 0.2, input_dropout: 0.3, dropout: 0.1, output_dropout: 0.3}
 objective: {_target_: pgnn.training.Consistency, views: 2, weight: 1.0, warmup_epochs: 50, temperature: 0.25}

@@ -1,4 +1,4 @@
-# Where a search can begin. These were chosen on the spare nodes, by single runs.
+# Where the search began. These were chosen on the spare nodes, by single runs.
 search: {labels: spare, split: public 0}
 model: {hidden_channels: 32, num_layers: 8, alpha: 0.1, order: 2, lambda_range: 1.06, z_radius: 0.2, input_dropout: 0.2, dropout: 0.1, output_dropout: 0.2}
 features: {row_length: 0.2552}
