@@ -77,16 +77,54 @@ def test_geom_gcn_files_are_needed_only_for_that_split(data_dir, tmp_path):
 
 @pytest.mark.real_data
 @pytest.mark.parametrize(
-    ("name", "shape", "edges", "classes"),
-    [("minesweeper", (10000, 7), 39402, 2), ("squirrel_filtered", (2223, 2089), 46998, 5)],
+    ("name", "shape", "edges", "classes", "splits", "train", "val", "test"),
+    [
+        ("minesweeper", (10000, 7), 78804, 2, 10, {5000}, {2500}, {2500}),
+        ("tolokers", (11758, 10), 1038000, 2, 10, {5879}, {2939}, {2940}),
+        ("squirrel_filtered", (2223, 2089), 93996, 5, 10, {1047, 1085}, {691, 739}, {416, 483}),
+        ("chameleon_filtered", (890, 2325), 17708, 5, 10, {409, 440}, {268, 310}, {159, 194}),
+        ("actor", (7600, 932), 53318, 5, 10, {3648}, {2432}, {1520}),
+        ("texas", (183, 1703), 558, 5, 10, {87}, {59}, {37}),
+        ("cornell", (183, 1703), 554, 5, 10, {87}, {59}, {37}),
+        ("wisconsin", (251, 1703), 900, 5, 10, {120}, {80}, {51}),
+        ("amazon_photo", (7650, 745), 238162, 8, 1, {4590}, {1530}, {1530}),
+        ("amazon_computers", (13752, 767), 491722, 10, 1, {8251}, {2750}, {2751}),
+        ("coauthor_cs", (18333, 6805), 163788, 15, 1, {10999}, {3666}, {3668}),
+        ("coauthor_physics", (34493, 8415), 495924, 5, 1, {20695}, {6898}, {6900}),
+    ],
 )
-def test_heterophilous_graphs_have_their_published_sizes(name, shape, edges, classes, data_dir):
+def test_graphs_have_their_published_sizes(
+    name, shape, edges, classes, splits, train, val, test, data_dir
+):
     dataset = load_config(name, data_dir)
     assert dataset.features.shape == shape
-    assert dataset.edges.shape == (2, 2 * edges)
+    assert dataset.edges.shape == (2, edges)
     assert len(dataset.classes) == classes
-    assert [split.index for split in dataset.splits] == list(range(10))
+    assert [split.index for split in dataset.splits] == list(range(splits))
+    for part, extremes in {"train": train, "val": val, "test": test}.items():
+        sizes = [len(getattr(split, part)) for split in dataset.splits]
+        assert {min(sizes), max(sizes)} == extremes
+    assert dataset.weights is None
     assert not dataset.notes
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("amazon_photo", "amazon_electronics_photo.npz"), ("coauthor_cs", "ms_academic_cs.npz")],
+)
+def test_amazon_and_coauthor_equal_pyg(name, file, data_dir):
+    from torch_geometric.io import read_npz
+    from torch_geometric.utils import sort_edge_index
+
+    theirs = read_npz(f"{data_dir}/{name}/raw/{file}", to_undirected=True)
+    ours = load_config(name, data_dir)
+
+    some = theirs.x[::20]
+    expected = some / some.sum(dim=1, keepdim=True).clamp(min=1)
+    np.testing.assert_allclose(csr_array(ours.features[::20]).toarray(), expected, rtol=1e-6)
+    np.testing.assert_array_equal(ours.edges, sort_edge_index(theirs.edge_index, sort_by_row=False))
+    np.testing.assert_array_equal(ours.labels, theirs.y)
 
 
 def test_nothing_is_unpickled_before_its_hash_is_checked(tmp_path):
@@ -156,7 +194,7 @@ def test_fingerprint_follows_everything_that_affects_a_result():
         (lambda: load(Synthetic(num_nodes=10**9)), "the limit is 100,000,000"),
         (lambda: load(Synthetic(), scale="unit"), "dataset.scale is 'unit'"),
         (lambda: Planetoid("Nell", "."), "^graph is 'Nell'.*'Cora', 'CiteSeer' or 'PubMed'"),
-        (lambda: Heterophilous("texas", "."), "'minesweeper' or 'squirrel_filtered'"),
+        (lambda: Heterophilous("squirrel", "."), "^graph is 'squirrel'.*'squirrel_filtered'"),
     ],
 )
 def test_bad_settings_are_named(make, message):

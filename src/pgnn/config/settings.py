@@ -57,7 +57,7 @@ def dataset_name(settings: Any, choice: str) -> str:
     if target == "pgnn.datasets.Files":
         path = Path(str(settings.get("nodes") or settings.get("edges") or choice))
         choice = re.sub(r"[-_ ]*\*.*", "", path.name).partition(".")[0] or path.parent.name
-    elif target in ("pgnn.datasets.Planetoid", "pgnn.datasets.Heterophilous"):
+    elif str(target).startswith("pgnn.datasets."):
         choice = str(settings.get("graph", choice)).lower()
     return slug(str(name or choice))
 

@@ -3,6 +3,7 @@
 from pgnn.datasets.builtin.download import DataUnavailable
 from pgnn.datasets.builtin.heterophilous import Heterophilous
 from pgnn.datasets.builtin.planetoid import Planetoid
+from pgnn.datasets.builtin.shchur import Shchur
 from pgnn.datasets.builtin.synthetic import Synthetic
 from pgnn.datasets.checks import require_memory
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
@@ -22,6 +23,7 @@ __all__ = [
     "Planetoid",
     "PublicSplit",
     "RandomSplit",
+    "Shchur",
     "Split",
     "Synthetic",
     "load",

@@ -20,7 +20,16 @@ ORIGINS = (
 class Heterophilous(Source):
     """One such graph, with its ten splits."""
 
-    graph: Literal["minesweeper", "squirrel_filtered"]
+    graph: Literal[
+        "minesweeper",
+        "tolokers",
+        "squirrel_filtered",
+        "chameleon_filtered",
+        "actor",
+        "texas",
+        "cornell",
+        "wisconsin",
+    ]
     data_dir: str | Path
 
     def read(self, encoding: Encoding | None) -> Dataset:

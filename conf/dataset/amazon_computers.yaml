@@ -1,0 +1,6 @@
+# McAuley et al. (2015) and Shchur et al. (2018), with the split of Luo et al. (2024).
+_target_: pgnn.datasets.Shchur
+graph: amazon_computers
+data_dir: ${data_dir}
+metric: acc
+scale: rows
