@@ -49,12 +49,18 @@ class RunFolder:
         return self.path / "history.csv"
 
     @property
+    def breakdown(self) -> Path:
+        """Older runs have none."""
+        return self.path / "breakdown.json"
+
+    @property
     def weights(self) -> Path:
         return self.path / "model.pt"
 
     def holds(self, path: Path) -> bool:
         """Whether this is a run's folder, and the path one of the files that make it so."""
-        own = self.job, self.result, self.failure, self.log, self.history, self.weights
+        own = [self.job, self.result, self.failure, self.log]
+        own += [self.history, self.breakdown, self.weights]
         return path in own and (self.job.exists() or self.result.exists())
 
     def write_history(self, rows: Sequence[Mapping[str, float]]) -> None:

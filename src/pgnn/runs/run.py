@@ -18,6 +18,7 @@ import pgnn
 from pgnn.atomic import write_text
 from pgnn.config.build import allow_imports
 from pgnn.errors import InputError
+from pgnn.records.breakdown import Breakdown
 from pgnn.records.loggers import RunLog
 from pgnn.records.record import Record
 from pgnn.runs.assembly import build_model, build_training, sizes_of
@@ -43,7 +44,7 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
             "the code, the data or the kind of device differs from where the sweep was planned; "
             "run the command again, with trainer=cpu or trainer=gpu on a cluster"
         )
-    dataset = as_model_sees(dataset, config)
+    given_edges, dataset = dataset.edges, as_model_sees(dataset, config)
 
     with runtime(job.seed, config["threads"], config["fast"]):
         # Model
@@ -55,6 +56,10 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
 
         # Test, once, on the weights that validation selected.
         scores = test_scores(training.logits, dataset.labels, split.test, training.metric)
+        predicted = training.logits.argmax(dim=1).cpu().numpy()
+        breakdown = Breakdown.of(
+            predicted, dataset.labels, split.test, given_edges, dataset.classes
+        )
 
     # Record. It is written last, so a run that has one is whole.
     weights_hash = SavedModel(
@@ -77,6 +82,7 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
         weights_hash=weights_hash,
     )
     folder.write_history(training.history)
+    write_text(folder.breakdown, breakdown.to_json())
     write_text(folder.result, record.to_json())
     log.result(record)
     return record
