@@ -3,6 +3,7 @@ _target_: pgnn.datasets.Files
 name: null # in tables; by default, that of the nodes file
 metric: acc # acc, macro_f1 or roc_auc
 scale: auto # auto, rows, columns or none
+directed: false # keep the direction of each edge
 
 # Files
 nodes: null # one row a node, or a file with the whole graph

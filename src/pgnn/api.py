@@ -91,7 +91,8 @@ def train(
     config = settings.config
     allow_imports(settings.import_paths)
     require_device(settings)
-    dataset = datasets.load(data, config["dataset"]["scale"])
+    use = datasets.EdgeUse(config["dataset"].get("directed", False))
+    dataset = datasets.load(data, config["dataset"]["scale"], use=use)
     split, dataset = choose_split(settings, dataset), as_model_sees(dataset, config)
     seeded = runtime(config["seed"], config["threads"], config["fast"])
     with seeded, tempfile.TemporaryDirectory() as folder:

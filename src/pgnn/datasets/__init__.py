@@ -7,6 +7,7 @@ from pgnn.datasets.builtin.shchur import Shchur
 from pgnn.datasets.builtin.synthetic import Synthetic
 from pgnn.datasets.checks import require_memory
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
+from pgnn.datasets.edges import EdgeUse
 from pgnn.datasets.loading import load
 from pgnn.datasets.pyg import respecting_offline
 from pgnn.datasets.splits import FullSplit, GeomGCNSplit, PublicSplit, RandomSplit
@@ -16,6 +17,7 @@ __all__ = [
     "UNLABELLED",
     "DataUnavailable",
     "Dataset",
+    "EdgeUse",
     "Files",
     "FullSplit",
     "GeomGCNSplit",

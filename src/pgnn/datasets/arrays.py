@@ -12,7 +12,7 @@ from scipy.sparse import coo_array, csr_array
 from pgnn.datasets.checks import require_room, require_within_limits
 from pgnn.datasets.classes import number_classes
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
-from pgnn.datasets.edges import Edges, takes_weights
+from pgnn.datasets.edges import UNDIRECTED, Edges, EdgeUse, takes_weights
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE, split_from_masks
 from pgnn.datasets.structural import structural_features
@@ -40,13 +40,13 @@ class ArrayGraph:
     class_names: Sequence[str] | None = None
     node_ids: Sequence[str] | None = None
 
-    def to_dataset(self, encoding: Encoding | None) -> Dataset:
+    def to_dataset(self, encoding: Encoding | None, use: EdgeUse = UNDIRECTED) -> Dataset:
         self._require(self.num_nodes > 0, "the graph has no nodes.")
         values = 0 if self.features is None else self.features.size
         require_room(self.origin, self.num_nodes, self.links.size // 2, values)
         notes: list[str] = []
         weighted = self.weights is not None and takes_weights(encoding, notes)
-        edges = self._edges(self.links, self.weights if weighted else None)
+        edges = self._edges(self.links, self.weights if weighted else None, use.directed)
         notes.append(f"Edges: {edges.changes or 'as given'}")
         if self.features is None:
             ids = self.node_ids or range(self.num_nodes)
@@ -67,9 +67,10 @@ class ArrayGraph:
             notes=notes,
             label_origin=partial("{}, node {}".format, self.origin),
             landmarks=landmarks,
+            forward=edges.forward,
         )
 
-    def _edges(self, links: NDArray[Any], weights: NDArray[Any] | None) -> Edges:
+    def _edges(self, links: NDArray[Any], weights: NDArray[Any] | None, directed: bool) -> Edges:
         self._require(
             links.ndim == 2 and len(links) == 2 and (links.dtype.kind in "iu" or not links.size),
             "the edges must be pairs of whole numbers.",
@@ -90,7 +91,7 @@ class ArrayGraph:
                     f"{self.origin}: edge {bad[0]} has the weight {weights[bad[0]]}; weights must "
                     "be finite and not negative."
                 )
-        return Edges.undirected(links[0], links[1], self.num_nodes, weights)
+        return Edges.symmetric(links[0], links[1], self.num_nodes, weights, directed)
 
     def _features(self, features: Matrix) -> Matrix:
         self._require(

@@ -51,6 +51,8 @@ class Dataset:
         geom_gcn: Fetches the Geom-GCN split of a given number, if the graph has such splits.
         label_origin: Names the file and row of a node's label, if it has one, for messages.
         landmarks: A few edges, as hashes of their ends' ids, if the features depend on the ids.
+        forward: In a directed graph, whether each edge was listed from its source to its target.
+            That is so of at least one of an edge and its reverse.
     """
 
     features: NDArray[np.float32] | csr_array
@@ -65,6 +67,7 @@ class Dataset:
     geom_gcn: Callable[[int], Split] | None = None
     label_origin: Callable[[int], str] | None = None
     landmarks: Sequence[Sequence[int]] = ()
+    forward: NDArray[np.bool_] | None = None
 
     @property
     def num_nodes(self) -> int:
@@ -74,7 +77,8 @@ class Dataset:
     def saved_encoding(self) -> Encoding:
         """What to keep with a model: `encoding`, and what a later graph is compared with."""
         landmarks = {"landmarks": self.landmarks} if self.landmarks else {}
-        return self.encoding | {"weighted": self.weights is not None} | landmarks
+        directed = {} if self.forward is None else {"directed": True}
+        return self.encoding | {"weighted": self.weights is not None} | landmarks | directed
 
     @cached_property
     def fingerprint(self) -> str:
@@ -95,6 +99,8 @@ class Dataset:
         yield from (self.edges, self.labels)
         if self.weights is not None:
             yield self.weights
+        if self.forward is not None:
+            yield self.forward
         for split in self.splits:
             yield from (split.train, split.val, split.test)
 

@@ -1,4 +1,4 @@
-"""From a list of links as it was given to the edges of a simple undirected graph."""
+"""From a list of links as it was given to the edges of a simple, symmetric graph."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -6,24 +6,36 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pgnn.datasets.dataset import Encoding
+from pgnn.datasets.dataset import Dataset, Encoding
+
+
+@dataclass(frozen=True)
+class EdgeUse:
+    """What is kept of the links, besides which nodes they join."""
+
+    directed: bool = False
+
+
+UNDIRECTED = EdgeUse()
 
 
 @dataclass(frozen=True)
 class Edges:
-    """Edges and weights as `Dataset` holds them, and a line that says what was changed."""
+    """Edges, weights and directions as `Dataset` holds them, and a line on what was changed."""
 
     index: NDArray[np.int64]
     weights: NDArray[np.float32] | None
+    forward: NDArray[np.bool_] | None
     changes: str
 
     @classmethod
-    def undirected(
+    def symmetric(
         cls,
         sources: NDArray[Any],
         targets: NDArray[Any],
         num_nodes: int,
         weights: NDArray[Any] | None = None,
+        directed: bool = False,
     ) -> Self:
         """Give every link both directions, once, with the largest weight that it was listed with.
 
@@ -53,14 +65,24 @@ class Edges:
             weights = np.maximum.reduceat(weights, starts)
 
         merged = "merged" if weights is None else "merged, keeping the largest weight"
+        one_way = "in one direction only" if directed else "in one direction only, made undirected"
         counts = {
-            "in one direction only, made undirected": np.count_nonzero(keys & 1),
+            one_way: np.count_nonzero(keys & 1),
             f"repeated, {merged}": repeats,
             "from a node to itself, left out": np.count_nonzero(loops),
             "of weight 0, left out": np.count_nonzero(~kept & ~loops),
         }
         changes = "; ".join(f"{count:,} {change}" for change, count in counts.items() if count)
-        return cls(np.stack(np.divmod(keys >> 1, num_nodes)[::-1]), weights, changes)
+        index = np.stack(np.divmod(keys >> 1, num_nodes)[::-1])
+        return cls(index, weights, keys & 1 == 0 if directed else None, changes)
+
+
+def carried_directions(dataset: Dataset, edges: NDArray[np.int64]) -> NDArray[np.bool_] | None:
+    """`Dataset.forward` for other edges between the same nodes. A new edge runs both ways."""
+    if dataset.forward is None:
+        return None
+    keys = np.array([1, dataset.num_nodes])
+    return ~np.isin(keys @ edges, keys @ dataset.edges[:, ~dataset.forward])
 
 
 def takes_weights(encoding: Encoding | None, notes: list[str]) -> bool:

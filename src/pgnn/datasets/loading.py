@@ -5,13 +5,16 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Source
+from pgnn.datasets.edges import UNDIRECTED, EdgeUse
 from pgnn.datasets.pyg import read_pyg
 from pgnn.datasets.scaling import SCALES, Scaling
 from pgnn.datasets.splits import small_class_notes
 from pgnn.errors import InputError
 
 
-def load(source: object, scale: str = "auto", encoding: Encoding | None = None) -> Dataset:
+def load(
+    source: object, scale: str = "auto", encoding: Encoding | None = None, use: EdgeUse = UNDIRECTED
+) -> Dataset:
     """Read a graph and scale its features.
 
     Args:
@@ -19,14 +22,22 @@ def load(source: object, scale: str = "auto", encoding: Encoding | None = None) 
         scale: auto, rows, columns or none.
         encoding: The `saved_encoding` of a dataset loaded before. Its columns, scaling and class
             order are then applied to this graph, which may have other nodes, and no labels.
+        use: What to keep of a PyG graph's edges. A `Source` has settings of its own for that.
     """
     if not isinstance(scale, str) or scale not in SCALES:
         raise InputError(f"dataset.scale is {scale!r}; choose one of {', '.join(SCALES)}.")
-    dataset = source.read(encoding) if isinstance(source, Source) else read_pyg(source, encoding)
+    dataset = (
+        source.read(encoding) if isinstance(source, Source) else read_pyg(source, encoding, use)
+    )
 
     if encoding is None:
         _require_labelled_edge(dataset)
 
+    if encoding and (directed := encoding.get("directed", False)) != (dataset.forward is not None):
+        raise InputError(
+            f"The model was trained with dataset.directed={str(directed).lower()}. Leave that "
+            "setting as it was."
+        )
     width = dataset.features.shape[1]
     if encoding and encoding["width"] != width:
         raise InputError(
@@ -69,8 +80,13 @@ def summarise(dataset: Dataset) -> str:
     known = (ends != UNLABELLED).all(axis=0)
     homophily = f"{np.mean((ends[0] == ends[1])[known]):.2f}" if known.any() else "unknown"
     labelled = np.count_nonzero(dataset.labels != UNLABELLED)
+    edges = (
+        f"{dataset.edges.shape[1] // 2:,} edges"
+        if dataset.forward is None
+        else f"{np.count_nonzero(dataset.forward):,} directed edges"
+    )
     return (
-        f"Graph: {dataset.num_nodes:,} nodes, {dataset.edges.shape[1] // 2:,} edges, "
+        f"Graph: {dataset.num_nodes:,} nodes, {edges}, "
         f"{dataset.features.shape[1]:,} features, {len(dataset.classes):,} classes, "
         f"{labelled:,} labelled ({labelled / dataset.num_nodes:.0%}), homophily {homophily}"
     )

@@ -14,6 +14,7 @@ from scipy.sparse import coo_array, csr_array, issparse
 from pgnn.datasets.arrays import ArrayGraph
 from pgnn.datasets.checks import require_room, require_within_limits
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding
+from pgnn.datasets.edges import EdgeUse
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
@@ -24,7 +25,7 @@ NAMES = {
 }
 
 
-def read_mat(path: Path, origin: str, encoding: Encoding | None) -> Dataset:
+def read_mat(path: Path, origin: str, encoding: Encoding | None, use: EdgeUse) -> Dataset:
     from scipy.io.matlab import MatReadError, loadmat, whosmat  # Few runs need it.
 
     try:
@@ -44,7 +45,7 @@ def read_mat(path: Path, origin: str, encoding: Encoding | None) -> Dataset:
     notes = ["Variables: " + ", ".join(f"{role} in {quote(name)}" for role, name in names.items())]
     if others := [quote(name) for name, _, _ in held if name not in names.values()]:
         notes.append(f"Variables not used: {listing(others)}")
-    dataset = graph.to_dataset(encoding)
+    dataset = graph.to_dataset(encoding, use)
     return replace(dataset, notes=[*notes, *dataset.notes])
 
 

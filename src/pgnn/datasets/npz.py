@@ -13,12 +13,15 @@ from scipy.sparse import csr_array
 from pgnn.datasets.arrays import ArrayGraph
 from pgnn.datasets.checks import require_memory, require_within_limits
 from pgnn.datasets.dataset import Dataset, Encoding
+from pgnn.datasets.edges import UNDIRECTED, EdgeUse
 from pgnn.datasets.splits import PARTS
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 
-def read_npz(file: Path | BinaryIO, origin: str, encoding: Encoding | None) -> Dataset:
+def read_npz(
+    file: Path | BinaryIO, origin: str, encoding: Encoding | None, use: EdgeUse = UNDIRECTED
+) -> Dataset:
     """Read a graph in either layout. `origin` is what messages call the file."""
     notes: list[str] = []
     try:
@@ -49,7 +52,7 @@ def read_npz(file: Path | BinaryIO, origin: str, encoding: Encoding | None) -> D
         raise InputError(f"{origin} is not a usable .npz graph: {error}.") from error
     except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{origin} is damaged, or is not an .npz file: {error}.") from error
-    dataset = graph.to_dataset(encoding)
+    dataset = graph.to_dataset(encoding, use)
     return replace(dataset, notes=[*dataset.notes, *notes])
 
 

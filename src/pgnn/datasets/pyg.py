@@ -12,11 +12,12 @@ from scipy.sparse import csr_array
 from pgnn.datasets.arrays import ArrayGraph
 from pgnn.datasets.builtin.download import DataUnavailable, is_offline
 from pgnn.datasets.dataset import Dataset, Encoding, Matrix
+from pgnn.datasets.edges import EdgeUse
 from pgnn.datasets.splits import PARTS
 from pgnn.errors import InputError
 
 
-def read_pyg(graph: Any, encoding: Encoding | None) -> Dataset:
+def read_pyg(graph: Any, encoding: Encoding | None, use: EdgeUse) -> Dataset:
     """Read a `Data` object, or a dataset of one. It is left unchanged."""
     from torch_geometric import data as pyg
 
@@ -43,7 +44,7 @@ def read_pyg(graph: Any, encoding: Encoding | None) -> Dataset:
         features=None if data.x is None else _matrix(data.x),
         labels=None if data.y is None else _array(data.y),
         masks=[_array(mask) for mask in masks.values()] if complete else (),
-    ).to_dataset(encoding)
+    ).to_dataset(encoding, use)
     notes = list(dataset.notes)
     if masks and not complete:
         notes.append(f"Left out: {' and '.join(masks)}, as a split needs all three masks")

@@ -13,6 +13,7 @@ from torch import nn
 from pgnn import datasets
 from pgnn.bounds import Positive, checked
 from pgnn.datasets import Dataset
+from pgnn.datasets.edges import carried_directions
 from pgnn.errors import InputError
 from pgnn.ops import FeatureNorm, dense
 from pgnn.training.inputs import takes_graph
@@ -72,4 +73,7 @@ def transformed(dataset: Dataset, transform: Callable[[Any], Any]) -> Dataset:
         raise InputError("the transform changes the nodes, so the labels would no longer fit them")
     data.y = torch.arange(dataset.num_nodes) % 2  # Reading needs some; they are not used.
     new = datasets.load(data, "none")
-    return replace(dataset, features=new.features, edges=new.edges, weights=new.weights)
+    forward = carried_directions(dataset, new.edges)
+    return replace(
+        dataset, features=new.features, edges=new.edges, weights=new.weights, forward=forward
+    )

@@ -52,7 +52,7 @@ class Planetoid(Source):
         links = np.array([(node, other) for node in neighbours for other in neighbours[node]])
         return Dataset(
             features=features,
-            edges=Edges.undirected(links[:, 0], links[:, 1], num_nodes).index,
+            edges=Edges.symmetric(links[:, 0], links[:, 1], num_nodes).index,
             labels=labels,
             classes=[str(label) for label in range(ally.shape[1])],
             splits=[Split(np.arange(len(y)), np.arange(len(y), len(y) + NUM_VAL), np.sort(test))],

@@ -50,7 +50,7 @@ class Synthetic(Source):
 
         sources = np.resize(random.permutation(self.num_nodes), num_edges)
         cited = self._draw(random, labels[sources], self.num_nodes, CITES_OWN_TOPIC)
-        edges = Edges.undirected(sources, ranking[cited], self.num_nodes)
+        edges = Edges.symmetric(sources, ranking[cited], self.num_nodes)
         return Dataset(
             features=self._words(random, labels),
             edges=edges.index,

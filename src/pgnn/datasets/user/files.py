@@ -9,6 +9,8 @@ from pgnn.datasets.npz import read_npz
 from pgnn.datasets.user.settings import Settings
 from pgnn.errors import InputError
 
+FOR_ARRAYS = "nodes", "directed"
+
 
 class Files(Settings, Source):
     """A graph in the user's files. `Settings` explains the arguments."""
@@ -17,12 +19,13 @@ class Files(Settings, Source):
         path = Path(str(self.nodes)).expanduser()
         if (suffix := path.suffix.lower()) in (".npz", ".mat"):
             for field in fields(self):
-                if field.name != "nodes" and getattr(self, field.name):
+                if field.name not in FOR_ARRAYS and getattr(self, field.name):
                     raise InputError(
                         f"{self.nodes} holds the whole graph, so dataset.{field.name} cannot be "
                         "used with it. Remove that setting."
                     )
-            return (read_npz if suffix == ".npz" else read_mat)(path, str(self.nodes), encoding)
+            read = read_npz if suffix == ".npz" else read_mat
+            return read(path, str(self.nodes), encoding, self.edge_use)
 
         # Only tables need pyarrow, which is slow to import.
         from pgnn.datasets.user.graph import TableGraph

@@ -85,6 +85,7 @@ class TableGraph:
             notes=self.notes,
             label_origin=labels.origin,
             landmarks=landmarks,
+            forward=edges.forward,
         )
 
     def _keys(self, setting: str, tables: Sequence[Table]) -> set[str]:

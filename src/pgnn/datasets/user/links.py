@@ -24,7 +24,12 @@ class Links:
     """The columns of an edge list. Its ends are those that are named, or else the first two."""
 
     def __init__(self, table: Table, files: Settings, inputs: Inputs, notes: list[str]) -> None:
-        name = files.weight
+        if files.directed and table.undirected:
+            raise InputError(
+                f"{table.path} says that its graph is undirected, so its edges have no direction "
+                "to keep. Save it as a directed graph, or remove dataset.directed=true."
+            )
+        self.directed, name = files.directed, files.weight
         self.weight = table.find(WEIGHT_NAMES) if name is None else table.named(name, "weight")
         others = [column for column in table.columns if column is not self.weight]
         if not (ends := named_ends(table, files)):
@@ -66,7 +71,8 @@ class Links:
                 "Spell the ids alike, or set dataset.id, dataset.source and dataset.target."
             )
         weights = None
-        line = f"Edges: columns {quote(self.source.name)} and {quote(self.target.name)}"
+        line = "Edges: from column {} to {}" if self.directed else "Edges: columns {} and {}"
+        line = line.format(quote(self.source.name), quote(self.target.name))
         if weight:
             fix = "Correct it, or leave the weights out with dataset.ignore."
             weights = parse_numbers(weight, fix)
@@ -80,7 +86,7 @@ class Links:
                 )
             weights = weights[known]
             line += f", weighted by {quote(weight.name)}"
-        edges = Edges.undirected(ends[0, known], ends[1, known], len(nodes), weights)
+        edges = Edges.symmetric(ends[0, known], ends[1, known], len(nodes), weights, self.directed)
         notes.append(f"{line}; {edges.changes}" if edges.changes else line)
         if self.unused:
             names = listing([quote(column.name) for column in self.unused])

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import SkipValidation, StrictBool
 
 from pgnn.bounds import checked
+from pgnn.datasets.edges import EdgeUse
 
 # YAML reads a name such as 2020 as a number, so names of any type are taken as text.
 File = SkipValidation[str | Path | None]
@@ -37,6 +38,7 @@ class Settings:
         text: Columns of free text, whose words are features.
         unlabelled: Labels that mean unknown.
         encoding: The character encoding of text files.
+        directed: Whether the direction of each edge is kept.
     """
 
     nodes: File = None
@@ -56,6 +58,11 @@ class Settings:
     text: Names = ()
     unlabelled: Names = ()
     encoding: Name = None
+    directed: StrictBool = False
+
+    @property
+    def edge_use(self) -> EdgeUse:
+        return EdgeUse(self.directed)
 
 
 def as_list(names: Sequence[str] | float | None) -> list[str]:

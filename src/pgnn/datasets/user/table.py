@@ -125,6 +125,7 @@ class Table:
     Attributes:
         index: Numbers that the file keeps beside its columns, and that may be the ids.
         last_node: In one cell, the number of the last row of a matrix.
+        undirected: Whether the file says that the order of an edge's ends means nothing.
     """
 
     path: Path
@@ -133,6 +134,7 @@ class Table:
     remarks: list[str] = field(default_factory=list)
     index: Column | None = None
     last_node: Column | None = None
+    undirected: bool = False
 
     def find(self, keys: Iterable[str]) -> Column | None:
         """The column with the earliest of some folded names."""

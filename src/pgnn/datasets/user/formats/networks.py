@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -22,6 +23,8 @@ FORMATS = {".graphml": "GraphML", ".gexf": "GEXF", ".gml": "GML", ".json": "node
 MEMORY_A_BYTE = 30
 """Every attribute becomes a Python object."""
 Record = Mapping[str, Any]
+Network = tuple[list[Record], list[Record], bool]
+"""Nodes, edges, and whether the edges may be taken as directed."""
 
 
 def read_network(content: bytes, path: Path, suffix: str, charset: str | None) -> dict[str, Table]:
@@ -31,21 +34,22 @@ def read_network(content: bytes, path: Path, suffix: str, charset: str | None) -
     require_memory(f"Reading {path}", MEMORY_A_BYTE * len(content))
     try:
         if suffix == ".json":
-            nodes, edges = _node_link(json.loads(decode(content, path, charset)[0]), path)
+            nodes, edges, directed = _node_link(json.loads(decode(content, path, charset)[0]), path)
         elif suffix == ".gml":
             # Many published files repeat an edge, which networkx allows only in a multigraph.
             text, _ = decode(content, path, charset)
             text = re.sub(r"(?m)^\s*graph\s*\[", "graph [ multigraph 1 ", text, count=1)
-            nodes, edges = _records(nx.parse_gml(text, label=None), label_is="id")
+            nodes, edges, directed = _records(nx.parse_gml(text, label=None), label_is="id")
         elif suffix == ".gexf":
-            nodes, edges = _records(nx.read_gexf(io.BytesIO(content)), label_is="caption")
+            graph = nx.read_gexf(io.BytesIO(content))
+            nodes, edges, directed = _records(graph, label_is="caption")
         else:
-            nodes, edges = _records(nx.read_graphml(io.BytesIO(content)))
+            nodes, edges, directed = _records(nx.read_graphml(io.BytesIO(content)))
         if any("weight" in edge for edge in edges):
             edges = [{"weight": 1, **edge} for edge in edges]
         return {
             "nodes": _table(nodes, ["id"], path),
-            "edges": _table(edges, ["source", "target"], path),
+            "edges": replace(_table(edges, ["source", "target"], path), undirected=not directed),
         }
     except InputError:
         raise
@@ -61,7 +65,7 @@ def read_network(content: bytes, path: Path, suffix: str, charset: str | None) -
         raise InputError(f"{path} is not valid {FORMATS[suffix]}: {reason}.") from error
 
 
-def _node_link(graph: Any, path: Path) -> tuple[list[Record], list[Record]]:
+def _node_link(graph: Any, path: Path) -> Network:
     """D3 gives its nodes no ids, and refers to them by position."""
     keys = graph.keys() if isinstance(graph, dict) else set()
     if "nodes" not in keys or not keys & {"links", "edges"}:
@@ -70,10 +74,10 @@ def _node_link(graph: Any, path: Path) -> tuple[list[Record], list[Record]]:
             "'edges'. Save it in that form, or as CSV."
         )
     nodes: list[Record] = [{"id": n, **node} for n, node in enumerate(graph["nodes"])]
-    return nodes, graph.get("links", graph.get("edges"))
+    return nodes, graph.get("links", graph.get("edges")), graph.get("directed", True)
 
 
-def _records(graph: Any, label_is: str | None = None) -> tuple[list[Record], list[Record]]:
+def _records(graph: Any, label_is: str | None = None) -> Network:
     """A networkx graph's attributes. In GML and GEXF, a `label` unique to each node is its name."""
     ids = {node: node for node in graph}
     labels = {node: str(label) for node, label in graph.nodes(data="label") if label is not None}
@@ -87,7 +91,7 @@ def _records(graph: Any, label_is: str | None = None) -> tuple[list[Record], lis
         usual_edge | values | {"source": ids[source], "target": ids[target]}
         for source, target, values in graph.edges(data=True)
     ]
-    return nodes, edges
+    return nodes, edges, graph.is_directed()
 
 
 def _table(records: Sequence[Record], first: Sequence[str], path: Path) -> Table:
