@@ -106,6 +106,13 @@ def test_files_in_parts_are_named_guarded_and_printed_in_any_locale(pgnn):
     assert done.returncode == 0 and "(n=2)" in done.stdout
 
 
+def test_a_run_follows_its_file_to_the_name_that_a_sweep_found_it_under(pgnn):
+    Path("cites.csv").rename("links.csv")
+    assert "Nothing was missing" in pgnn(*SWEEP, "dataset.edges=links.csv").stderr
+    edit("links.csv", lambda cites: cites[5:])
+    assert "422 edges" in pgnn(*PREDICT).stderr
+
+
 def test_a_closed_pipe_ends_a_command_silently():
     reader, writer = os.pipe()
     os.close(reader)

@@ -7,6 +7,7 @@ from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError
 from pgnn.records.folder import RunFolder
 from pgnn.records.store import Runs
+from pgnn.runs.inputs import noted_inputs
 
 
 def require_replaceable(out: Path, runs: Runs, more_inputs: Iterable[object] = ()) -> None:
@@ -16,7 +17,9 @@ def require_replaceable(out: Path, runs: Runs, more_inputs: Iterable[object] = (
     if not out.exists():
         return
     jobs = *(run.record for run in runs.finished), *(f.job for f in runs.failed), *runs.pending
-    named = {job.config["dataset"].get(key) for job in jobs for key in FILE_KEYS} | {*more_inputs}
+    sections = [job.config["dataset"] for job in jobs]
+    sections += [noted_inputs(run.folder) for run in runs.finished if run.folder]
+    named = {section.get(key) for section in sections for key in FILE_KEYS} | {*more_inputs}
     inputs = [Path(str(name)) for name in named if name]
     for path in (out, out.resolve()):
         if RunFolder(path.parent).holds(path):

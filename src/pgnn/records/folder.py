@@ -57,10 +57,15 @@ class RunFolder:
     def weights(self) -> Path:
         return self.path / "model.pt"
 
+    @property
+    def inputs(self) -> Path:
+        """Where the latest sweep found the user's files."""
+        return self.path / "inputs.json"
+
     def holds(self, path: Path) -> bool:
         """Whether this is a run's folder, and the path one of the files that make it so."""
         own = [self.job, self.result, self.failure, self.log]
-        own += [self.history, self.breakdown, self.weights]
+        own += [self.history, self.breakdown, self.weights, self.inputs]
         return path in own and (self.job.exists() or self.result.exists())
 
     def write_history(self, rows: Sequence[Mapping[str, float]]) -> None:

@@ -1,6 +1,5 @@
 """A saved model: the selected weights, and all that is needed to encode a graph for them again."""
 
-import glob
 import hashlib
 import io
 import os
@@ -12,8 +11,9 @@ import torch
 from torch import Tensor
 
 from pgnn.atomic import atomic_file
-from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError
+from pgnn.records.folder import RunFolder
+from pgnn.runs.inputs import files_of, is_there, noted_inputs, with_paths
 
 FORMAT = 1
 
@@ -53,11 +53,11 @@ class SavedModel:
 
         def beside(path: str) -> str:
             there = os.path.normpath(now / os.path.relpath(path, then))
-            return there if Path(there).exists() or glob.glob(there) else path  # noqa: PTH207
+            return there if is_there(there) else path
 
-        dataset = self.config["dataset"]
-        if dataset["_target_"] == "pgnn.datasets.Files":
-            dataset = dataset | {key: beside(dataset[key]) for key in FILE_KEYS if dataset.get(key)}
+        dataset = noted_inputs(RunFolder(folder))
+        if not (dataset and all(map(is_there, files_of(dataset).values()))):
+            dataset = with_paths(self.config["dataset"], beside)
         paths = [*map(beside, self.import_paths), *self.import_paths]
         return replace(self, config=self.config | {"dataset": dataset}, import_paths=paths)
 

@@ -18,6 +18,7 @@ from pgnn.records.store import scan
 from pgnn.runs.assembly import notices, require_device
 from pgnn.runs.data import forget_datasets, load_data
 from pgnn.runs.identity import Code, identify, split_hash
+from pgnn.runs.inputs import note_inputs
 from pgnn.runs.loggers import build_logger
 from pgnn.runs.planned import PlannedRun, time_stamp
 from pgnn.runs.saved import SavedModel
@@ -54,6 +55,7 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
         if not run.finished:
             write_text(run.folder.job, run.job.to_json())
             run.folder.failure.unlink(missing_ok=True)
+        note_inputs(run.folder, run.settings.config["dataset"])
     order = {id(settings): position for position, settings in enumerate(jobs)}
     return sorted(runs.values(), key=lambda run: order[id(run.settings)])
 

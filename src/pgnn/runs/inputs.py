@@ -1,0 +1,60 @@
+"""Where a run's input files are now. They may have been renamed or moved since it was trained."""
+
+import glob
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from pgnn.atomic import write_text
+from pgnn.config.settings import FILE_KEYS
+from pgnn.errors import InputError
+from pgnn.records.folder import RunFolder
+
+Section = dict[str, Any]
+
+
+class _Stored(BaseModel, strict=True):
+    format: Literal[1] = 1
+    dataset: Section
+
+
+def note_inputs(folder: RunFolder, dataset: Section) -> None:
+    """Keep the settings by which a sweep has just found this run's graph, with relative paths."""
+    if files_of(dataset):
+        relative = with_paths(dataset, lambda path: os.path.relpath(path, folder.path.resolve()))
+        text = _Stored(dataset=relative).model_dump_json(indent=1) + "\n"
+        with suppress(OSError):  # A finished run is of use in a read-only folder too.
+            if not folder.inputs.exists() or folder.inputs.read_bytes() != text.encode():
+                write_text(folder.inputs, text)
+
+
+def noted_inputs(folder: RunFolder) -> Section:
+    """What `note_inputs` kept, if anything."""
+    try:
+        stored = _Stored.model_validate_json(folder.inputs.read_bytes())
+    except FileNotFoundError:
+        return {}
+    except ValidationError as error:
+        raise InputError(
+            f"{folder.inputs} is damaged; delete it, or run its sweep again"
+        ) from error
+    return with_paths(stored.dataset, lambda path: os.path.normpath(folder.path.resolve() / path))
+
+
+def files_of(dataset: Section) -> dict[str, str]:
+    """The user's files that a `dataset` section names, by their keys."""
+    keys = FILE_KEYS if dataset.get("_target_") == "pgnn.datasets.Files" else ()
+    return {key: str(dataset[key]) for key in keys if dataset.get(key)}
+
+
+def with_paths(dataset: Section, change: Callable[[str], str]) -> Section:
+    return dataset | {key: change(path) for key, path in files_of(dataset).items()}
+
+
+def is_there(pattern: str) -> bool:
+    stars_only = "*".join(map(glob.escape, pattern.split("*")))
+    return Path(pattern).exists() or bool(glob.glob(stars_only))  # noqa: PTH207
