@@ -17,11 +17,12 @@ from pathlib import Path
 import pandas as pd
 
 from pgnn.analysis.aggregate import aggregate
+from pgnn.analysis.cells import score_text
 from pgnn.analysis.csv_files import read_per_run, to_csv
 from pgnn.analysis.figures import scores_figure
 from pgnn.analysis.frame import NAMES, in_order
 from pgnn.analysis.grid import Grid
-from pgnn.analysis.layout import score_text
+from pgnn.analysis.names import method_names
 from pgnn.analysis.published import with_published
 from pgnn.cli import main
 from pgnn.config.composer import Composer
@@ -48,11 +49,12 @@ def frame(*arguments):
 
 def depth_table(*arguments):
     """A row with no label has the depth of its recipe."""
-    cells = {}
-    for row in frame(*arguments).to_dict("records"):
+    cells, found = {}, frame(*arguments)
+    names = method_names(found.assign(variant=""))
+    for name, row in zip(names, found.to_dict("records"), strict=True):
         settings = [f"{key}={row[key]}" for key in ("model", "dataset", "recipe")]
         layers = Composer().compose(settings + row["variant"].split()).config["model"]["num_layers"]
-        cells.setdefault(f"{row['model']} recipe={row['recipe']}", {})[layers] = score_text(row)
+        cells.setdefault(name, {})[layers] = score_text(row)
     rows = pd.DataFrame(cells).sort_index().fillna("").reset_index().astype(str)
     return Grid(["Layers", *cells], rows.values.tolist(), 1, []).markdown()
 

@@ -93,7 +93,7 @@ def test_own_graph(scratch):
         ("tutorial.md", "", "| shortcut"),
         ("own-model.md", "", "| quick"),
         ("own-dataset.md", "", "transform=walks"),
-        ("own-loss.md", "", "(mcc)"),
+        ("own-loss.md", "", "Test mcc"),
         ("lightning.md", "", "| lit"),
         ("running.md", "Experiments", "hidden_channels=64"),
         ("../README.md", "Add a model", "| sage"),

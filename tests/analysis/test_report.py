@@ -59,7 +59,7 @@ def test_the_report_is_complete_self_contained_and_escaped(tmp_path, capsys):
         str(damaged),
         "pgnn run -m model=gcn",
         "torch 2.13.0",
-        f"cora ({markup})",
+        f"Cora ({markup})",
         "tuned+spare: settings chosen on the labels of spare nodes",
     ]:
         assert expected in page.text
@@ -139,5 +139,5 @@ def test_tuning_on_spare_labels_is_shown_in_every_figure(tmp_path, draw):
     figure = drawn(draw, tmp_path)
     [legend] = figure.legends
     names = [*figure.axes[0].get_yticklabels(), *legend.get_texts()]
-    assert "gcn recipe=tuned+spare" in [name.get_text() for name in names]
+    assert "GCN (tuned+spare)" in [name.get_text() for name in names]
     assert legend.get_title().get_text().startswith("tuned+spare: settings chosen")

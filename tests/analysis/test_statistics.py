@@ -124,7 +124,7 @@ def test_one_row_that_varies_is_enough_for_a_test(tmp_path, rows):
 def test_a_dataset_on_which_the_baseline_has_no_run_is_named(one_split, tmp_path, table):
     sweep(tmp_path, "mlp", [60, 61], "karate")
     sweep(tmp_path, "gcn", [70, 71], "citeseer")
-    assert "the baseline has no run there: karate (accuracy).\n" in table("--compare", "gcn")
+    assert "the baseline has no run there: Karate club (accuracy).\n" in table("--compare", "gcn")
 
 
 @pytest.mark.parametrize(

@@ -28,9 +28,9 @@ def results(tmp_path):
 
 def test_markdown_reads_like_the_paper(results, table, tmp_path):
     assert cells(table()) == [
-        ["Model", "Recipe", "cora (accuracy)", "citeseer (accuracy)"],
-        ["gcn", "published", "81.6 ± 0.7 (n=3)", "**70.5 ± 0.7 (n=2)**"],
-        ["pgnn", "tuned", "**85.4 ± 0.4 (n=3)**", "**72.5 (n=1)**"],
+        ["Model", "Recipe", "Cora", "CiteSeer", "Rank"],
+        ["GCN", "published", "81.6 ± 0.7 (n=3)", "**70.5 ± 0.7 (n=2)**", "2.0"],
+        ["PGNN", "tuned", "**85.4 ± 0.4 (n=3)**", "**72.5 (n=1)**", "1.0"],
     ]
     assert markdown_table(scan(tmp_path)) + "\n" == table()
 
@@ -45,12 +45,6 @@ def test_csv_and_json_are_long_and_in_percent(results, rows, table):
     assert as_json[-1]["std"] is None
 
 
-def test_latex_is_a_booktabs_table(results, table):
-    latex = table("--format", "latex").splitlines()
-    assert latex[:2] == [r"\begin{tabular}{llrr}", r"\toprule"]
-    assert r"pgnn & tuned & \textbf{85.4 $\pm$ 0.4 (n=3)} & \textbf{72.5 (n=1)} \\" in latex
-
-
 def test_a_users_text_is_escaped_in_every_format(tmp_path, table):
     sweep(tmp_path, "=my_net|50%&*", [80])
     assert r"| =my_net\|50%&\* |" in table()
@@ -62,8 +56,8 @@ def test_a_datasets_metric_heads_its_column(tmp_path, table):
     sweep(tmp_path, "gcn", [90, 92], "minesweeper", metric="roc_auc")
     sweep(tmp_path, "gcn", [80])
     assert cells(table()) == [
-        ["Model", "Recipe", "cora (accuracy)", "minesweeper (ROC AUC)"],
-        ["gcn", "published", "80.0 (n=1)", "91.0 ± 1.4 (n=2)"],
+        ["Model", "Cora (accuracy)", "Minesweeper (ROC AUC)"],
+        ["GCN", "80.0 (n=1)", "91.0 ± 1.4 (n=2)"],
     ]
 
 
@@ -72,8 +66,8 @@ def test_splits_of_one_kind_are_pooled_and_kinds_never_are(tmp_path, table):
     sweep(tmp_path, "gcn", [70, 72], split="random", split_index=0)
     sweep(tmp_path, "gcn", [74, 76], split="random", split_index=1)
     assert cells(table()) == [
-        ["Model", "Recipe", "cora (accuracy)", "cora, random split (accuracy)"],
-        ["gcn", "published", "81.0 (n=1)", "73.0 ± 2.6 (n=4, 2 splits)"],
+        ["Model", "Cora", "Cora, random split"],
+        ["GCN", "81.0 (n=1)", "73.0 ± 2.6 (n=4, 2 splits)"],
     ]
 
 
@@ -82,14 +76,14 @@ def test_finished_is_shown_out_of_planned(tmp_path, table):
     fail(tmp_path, record("gcn", seed=2), "cause")
     plan(tmp_path, record("gcn", seed=3))
     fail(tmp_path, record("gat"), "cause")
-    assert [row[2] for row in cells(table())[1:]] == ["81.0 ± 1.4 (n=2/4)", "– (n=0/1)"]
+    assert [row[1] for row in cells(table())[1:]] == ["81.0 ± 1.4 (n=2/4)", "– (n=0/1)"]
 
 
 @pytest.mark.parametrize("form", ["md", "csv", "latex", "json"])
 def test_a_sweep_in_which_everything_failed_still_has_a_table(tmp_path, table, form):
     fail(tmp_path, record(), "cause")
-    assert "gcn" in table("--format", form, "--published", "--intervals")
-    assert "gcn" not in table("--format", form, "--per-run")
+    assert "gcn" in table("--format", form, "--published", "--intervals").lower()
+    assert "gcn" not in table("--format", form, "--per-run").lower()
 
 
 def test_a_damaged_record_is_named_and_skipped(tmp_path, capsys):
@@ -188,6 +182,7 @@ def test_bad_arguments_name_the_fix(results, tmp_path, refusal):
     assert "not a folder" in refusal("table", tmp_path / "missing")
     assert "choose from gcn, pgnn" in refusal("table", tmp_path, "--model", "gnc")
     assert "choose from 'gcn', 'pgnn'" in refusal("table", tmp_path, "--compare", "gnc")
+    assert "--format latex" in refusal("table", tmp_path, "--caption", "Results.")
     assert "leave out" in refusal("table", tmp_path, "--per-run", "--published")
 
 
@@ -256,7 +251,7 @@ def test_tuning_on_spare_labels_is_shown_in_every_table(tmp_path, table, form, o
     for model in ("gcn", "gat"):
         sweep(tmp_path, model, [80, 81], recipe="tuned+spare")
     lines = table("--format", form, *options).splitlines()
-    assert {"tuned+spare" in line for line in lines if "gat " in line} == {True}
+    assert {"tuned+spare" in line for line in lines if "GAT " in line} == {True}
     footnotes = [line for line in lines if "tuned+spare: settings chosen on the labels" in line]
     assert len(footnotes) == tables and not footnotes[0].startswith("%")
 

@@ -100,7 +100,7 @@ def test_no_output_replaces_a_runs_file_or_its_input(pgnn, command):
 def test_files_in_parts_are_named_guarded_and_printed_in_any_locale(pgnn):
     Path("papers.csv").rename("papers-1.csv")
     parts = *RUN, "model=mlp", "dataset.nodes='papers-*.csv'"
-    assert "| papers, random split" in pgnn(*parts).stdout
+    assert "| papers " in (table := pgnn(*parts).stdout) and "random split" in table
     assert "input file" in pgnn(*PREDICT[:-1], "papers-1.csv", status=2).stderr
     done = finish(start_afresh("-m", "pgnn", "table", "--model", "mlp", PYTHONIOENCODING="ascii"))
     assert done.returncode == 0 and "(n=2)" in done.stdout

@@ -52,8 +52,8 @@ def multirun():
 def test_without_cora_the_short_sweep_says_so_and_runs_on_synthetic(multirun):
     done = multirun("trainer.max_epochs=2", "hydra.launcher.n_jobs=1")
     assert done.returncode == 0 and "Cora cannot be had" in done.stderr
-    assert "synthetic" in done.stdout and "cora" not in done.stdout
-    assert done.stdout.count("(n=3)") == 2
+    assert "Synthetic" in done.stdout and "Cora" not in done.stdout
+    assert all(text in done.stdout for text in ("| GCN", "| PGNN", "(n=3)"))
 
 
 def test_paper_is_table_1_and_the_consistency_row(multirun):

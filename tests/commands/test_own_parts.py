@@ -171,7 +171,7 @@ def test_a_model_can_name_its_hidden_state_and_add_losses(run):
     ],
 )
 def test_a_metric_selects_the_epoch_and_heads_the_table(pgnn, run, text):
-    assert "(mine)" in run("metric", text, "trainer.max_epochs=30").stdout
+    assert "Test mine in" in run("metric", text, "trainer.max_epochs=30").stdout
     (record,), shift = records(), "errors" in text
     assert record.metrics["test_mine"] == pytest.approx(record.metrics["test_acc"] - shift)
     assert record.metrics["val_mine"] == pytest.approx(history().val_mine.max(), rel=1e-4)

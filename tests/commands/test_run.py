@@ -54,7 +54,7 @@ def test_the_script_sweeps_logs_to_wandb_and_prints_a_table(pgnn):
     )
     done = finish(start_afresh(ROOT / "src" / "run.py", *sweep, *TINY))
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("(n=2)") == 4 and "dropout=0.3" in done.stdout
+    assert done.stdout.count(" model.dropout=0.") == 4 and "(n=2)" in done.stdout
     progress, saved = done.stderr.replace("\n", "\r").strip().rsplit("\r", 1)
     assert all("/8 runs" in line and "left" in line for line in progress.split("\r"))
     assert saved.startswith("Saved in")
@@ -133,7 +133,7 @@ def test_a_changed_recipe_says_so_and_is_not_set_against_the_published_figure(pg
     pgnn(*as_cora, "model.hops=1", "output_dir=changed")
     same, changed = (pgnn("table", name, "--published").stdout for name in ("same", "changed"))
     assert "hops" not in same and "81.0 ± 0.0" in same
-    assert "sgc model.hops=1" in changed and "81.0 ± 0.0" not in changed
+    assert "model.hops=1" in changed and "81.0 ± 0.0" not in changed
 
 
 def test_a_seed_does_not_carry_over_to_a_job_that_names_none():

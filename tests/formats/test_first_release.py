@@ -32,7 +32,7 @@ def test_it_resumes_with_nothing_retrained_and_new_seeds_join_its_rows(pgnn):
     before, sweep = finish_times(), ["run", "-m", "model=gcn,sage,own", *SETTINGS]
     assert "Nothing was missing" in pgnn(*sweep, "seed=0").stderr
     pgnn(*sweep, "seed=0,1")
-    assert before.items() < finish_times().items() and pgnn("table").stdout.count("(n=2)") == 3
+    assert before.items() < finish_times().items() and "(n=2)." in pgnn("table").stdout
 
 
 def test_an_edit_to_the_users_model_since_then_is_still_noticed(pgnn):

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from pgnn.analysis.frame import NAMES, TASK, headline, scores_by_config
-from pgnn.analysis.names import method_names
-from pgnn.analysis.statistics import LEVEL, Difference, difference, holm, interval
+from pgnn.analysis.frame import METHOD, NAMES, TASK, headline, scores_by_config
+from pgnn.analysis.names import method_keys
+from pgnn.analysis.statistics import LEVEL, Difference, difference, far_below, holm, interval
 from pgnn.errors import InputError
 
 
@@ -26,7 +26,7 @@ def aggregate(runs: pd.DataFrame) -> pd.DataFrame:
     table = table.join(pd.DataFrame(intervals, list(scores), ["ci_low", "ci_high"], dtype=float))
     table["best"] = table["n"] > 0
     for _, rivals in table[table["n"] > 0].groupby(TASK):
-        p = _against(rivals["mean"].idxmax(), rivals.index, scores)["p_holm"]
+        p = against(rivals["mean"].idxmax(), rivals.index, scores)["p_holm"]
         below = rivals["mean"][p.index] < rivals["mean"].max()
         table.loc[p.index[below & (p < LEVEL)], "best"] = False
     return table
@@ -39,7 +39,7 @@ def compare(table: pd.DataFrame, runs: pd.DataFrame, baseline: str) -> pd.DataFr
     On a task where it has no run, rows get no baseline and the test "none".
     """
     done = table[table["n"] > 0]
-    done = done.assign(name=method_names(done))
+    done = done.assign(name=method_keys(done))
     named = _matching(done, set(baseline.split()))
     if named.empty:
         raise InputError(f"no finished row matches {baseline!r}; choose from {_choices(done)}")
@@ -51,10 +51,37 @@ def compare(table: pd.DataFrame, runs: pd.DataFrame, baseline: str) -> pd.DataFr
         if matches.empty:
             alone += list(rivals.index)
         else:
-            tests = _against(matches.index[0], rivals.index, scores)
+            tests = against(matches.index[0], rivals.index, scores)
             comparisons.append(tests.assign(baseline=matches["name"].iloc[0]))
     table = table.join(pd.concat(comparisons))
     return table.assign(test=table["test"].astype("str").mask(table.index.isin(alone), "none"))
+
+
+def against(baseline: str, rivals: pd.Index, scores: dict[str, pd.Series]) -> pd.DataFrame:
+    """Each other rival's difference from the baseline, with p corrected for their number."""
+    others = rivals.drop(baseline)
+    found = [difference(scores[config], scores[baseline]) for config in others]
+    tests = pd.DataFrame(found, others, Difference._fields)
+    tests.insert(tests.columns.get_loc("test"), "p_holm", holm(tests["p"]))
+    return tests.astype(dict.fromkeys(tests.columns.drop("test"), float))
+
+
+def mean_ranks(table: pd.DataFrame) -> pd.Series:
+    """Each method's mean place over several datasets, by its means as a table shows them.
+
+    Only the methods that have every score are ranked, and only against each other: otherwise a
+    method would gain by missing a hard contest. Ties share their places.
+    """
+    means = table.pivot(index=METHOD, columns=TASK, values="mean").dropna()
+    is_contest = len(means) > 1 and table["dataset"].nunique() > 1
+    ranks = means.map(lambda mean: round(mean, 1)).rank(ascending=False).mean(axis="columns")
+    return ranks if is_contest else ranks[:0]
+
+
+def low_runs(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs whose test `score` is far below those of the same configuration."""
+    runs = runs.assign(score=headline(runs, "test"))
+    return runs[runs.groupby("config_id")["score"].transform(far_below)]
 
 
 def _matching(rows: pd.DataFrame, words: set[str]) -> pd.DataFrame:
@@ -72,11 +99,3 @@ def _matching(rows: pd.DataFrame, words: set[str]) -> pd.DataFrame:
 
 def _choices(rows: pd.DataFrame) -> str:
     return ", ".join(map(repr, rows["name"].unique())) or "the runs once they have finished"
-
-
-def _against(baseline: str, rivals: pd.Index, scores: dict[str, pd.Series]) -> pd.DataFrame:
-    others = rivals.drop(baseline)
-    found = [difference(scores[config], scores[baseline]) for config in others]
-    tests = pd.DataFrame(found, others, Difference._fields)
-    tests.insert(tests.columns.get_loc("test"), "p_holm", holm(tests["p"]))
-    return tests.astype(dict.fromkeys(tests.columns.drop("test"), float))

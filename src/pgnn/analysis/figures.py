@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from pgnn.analysis.frame import METHOD, TASK, in_order, scores_by_config
-from pgnn.analysis.names import footnote, method_names, metric_name, task_name
+from pgnn.analysis.names import footnote, method_names, metric_name, task_names
 from pgnn.records.folder import RunFolder
 
 _COLUMNS = 3
@@ -133,6 +133,7 @@ def _panels(
     table: pd.DataFrame, height: float, margin: float = 0
 ) -> tuple[Figure, list[tuple[Axes, str, pd.DataFrame]]]:
     done = in_order(table[table["n"] > 0].reset_index(), TASK + METHOD).set_index("config_id")
+    titles = task_names(done)
     tasks = [rows for _, rows in done.groupby(TASK, sort=False)]
     columns = min(len(tasks), _COLUMNS)
     lines = math.ceil(len(tasks) / columns)
@@ -141,7 +142,7 @@ def _panels(
     panels = []
     for place, rows in enumerate(tasks, start=1):
         axes = figure.add_subplot(lines, columns, place)
-        axes.set_title(_literal(task_name(rows.iloc[0])), fontsize="medium", loc="left", wrap=True)
+        axes.set_title(_literal(titles[rows.index[0]]), fontsize="medium", loc="left", wrap=True)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="0.92")
         axes.set_axisbelow(True)

@@ -16,7 +16,13 @@ from pgnn.records.store import Runs, scan
 METHOD = ["model", "objective", "recipe", "variant"]
 TASK = ["dataset", "split", "task", "metric"]
 
-METRIC_NAMES = {"acc": "accuracy", "macro_f1": "macro-F1", "roc_auc": "ROC AUC"}
+METRIC_NAMES = {
+    "acc": "accuracy",
+    "macro_f1": "macro-F1",
+    "roc_auc": "ROC AUC",
+    "average_precision": "average precision",
+    "balanced_acc": "balanced accuracy",
+}
 SCORES = [f"{part}_{metric}" for metric in METRIC_NAMES for part in ("val", "test")]
 NAMES = ["model", "dataset", "objective", "recipe", "variant", "split", "task", "metric"]
 

@@ -1,7 +1,6 @@
-"""How a table's rows and columns are named in text."""
+"""How a table's rows and columns are named: in the words of the command line, and for a reader."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -9,26 +8,96 @@ from pgnn.analysis.frame import METRIC_NAMES
 
 SPARE = "tuned+spare"
 
+MODEL_NAMES = {
+    "appnp": "APPNP",
+    "boosted_trees": "Boosted trees",
+    "cheb": "ChebNet",
+    "chebnet2": "ChebNetII",
+    "correct_smooth": "Correct & Smooth",
+    "dgi": "DGI",
+    "dropedge": "DropEdge",
+    "fagcn": "FAGCN",
+    "gat": "GAT",
+    "gat_star": "GAT*",
+    "gcn": "GCN",
+    "gcn_star": "GCN*",
+    "gcnii": "GCNII",
+    "gin": "GIN",
+    "gind": "GIND",
+    "gprgnn": "GPR-GNN",
+    "grand": "GRAND",
+    "jknet": "JKNet",
+    "label_propagation": "Label propagation",
+    "majority": "Majority class",
+    "mlp": "MLP",
+    "pdegcn": "PDE-GCN",
+    "pgnn": "PGNN",
+    "pgnn_lite": "PGNN-lite",
+    "pgnn_literal": "PGNN-literal",
+    "sage_star": "SAGE*",
+    "sgc": "SGC",
+}
+DATASET_NAMES = {
+    "actor": "Actor",
+    "amazon_computers": "Amazon Computers",
+    "amazon_photo": "Amazon Photo",
+    "amazon_ratings": "Amazon-ratings",
+    "chameleon_filtered": "Chameleon-filtered",
+    "citeseer": "CiteSeer",
+    "coauthor_cs": "Coauthor CS",
+    "coauthor_physics": "Coauthor Physics",
+    "cora": "Cora",
+    "cornell": "Cornell",
+    "karate": "Karate club",
+    "minesweeper": "Minesweeper",
+    "ogbn_arxiv": "ogbn-arxiv",
+    "pubmed": "PubMed",
+    "questions": "Questions",
+    "roman_empire": "Roman-empire",
+    "squirrel_filtered": "Squirrel-filtered",
+    "synthetic": "Synthetic",
+    "texas": "Texas",
+    "tolokers": "Tolokers",
+    "wikics": "WikiCS",
+    "wisconsin": "Wisconsin",
+}
+SPLIT_NAMES = {"geom-gcn": "Geom-GCN"}
+
+
+def proper(keys: pd.Series, names: Mapping[str, str]) -> pd.Series:
+    """A user's own name stays as typed. If it is `GCN`, the built-in one remains `gcn`."""
+    taken = set(keys)
+    return keys.replace({key: name for key, name in names.items() if name not in taken})
+
+
+def method_keys(table: pd.DataFrame) -> pd.Series:
+    """Name each row in the words of the command line, such as `pgnn objective=consistency`."""
+    objective, recipe = _telling(table)
+    words = _around(" objective=", objective) + _around(" recipe=", recipe)
+    return table["model"] + words + _around(" ", table["variant"])
+
 
 def method_names(table: pd.DataFrame) -> pd.Series:
-    """Name each row in the words of the command line, such as `pgnn objective=consistency`.
+    """Name each row for a reader, such as `PGNN model.order=1 (consistency, tuned)`."""
+    objective, recipe = _telling(table)
+    asides = (objective + ", " + recipe.replace("none", "no recipe")).str.strip(", ")
+    model = proper(table["model"], MODEL_NAMES)
+    return model + _around(" ", table["variant"]) + _around(" (", asides, ")")
 
-    The objective and the recipe are named only where a model appears with more than one, but
-    a recipe that had more labels than the others always is.
+
+def task_names(table: pd.DataFrame, without: Sequence[str] = ()) -> pd.Series:
+    """Name each row's task, such as `Cora, random split (accuracy)`.
+
+    `without` may hold `split` and `metric`, if those are said elsewhere.
     """
-    objectives = table.groupby("model")["objective"].transform("nunique")
-    recipes = table.groupby(["model", "objective"])["recipe"].transform("nunique")
-    unusual = (objectives > 1) & (table["objective"] != "supervised")
-    objective = (" objective=" + table["objective"]).where(unusual, "")
-    recipe = (" recipe=" + table["recipe"]).where((recipes > 1) | (table["recipe"] == SPARE), "")
-    return (table["model"] + objective + recipe + " " + table["variant"]).str.strip()
+    split = "" if "split" in without else _around(", ", table["split"].map(split_name))
+    metric = "" if "metric" in without else _around(" (", table["metric"].map(metric_name), ")")
+    return proper(table["dataset"], DATASET_NAMES) + split + _around(", ", table["task"]) + metric
 
 
-def task_name(row: Mapping[str, Any]) -> str:
-    """A task and its metric, such as `cora, random split (accuracy)`."""
-    split = "" if row["split"] == "public" else f"{row['split']} split"
-    place = ", ".join(filter(None, [row["dataset"], split, row["task"]]))
-    return f"{place} ({metric_name(row['metric'])})"
+def split_name(split: str) -> str:
+    """A dataset's own split goes without saying."""
+    return "" if split == "public" else f"{SPLIT_NAMES.get(split, split)} split"
 
 
 def metric_name(metric: str) -> str:
@@ -44,3 +113,28 @@ def footnote(table: pd.DataFrame) -> str:
         f"{SPARE}: settings chosen on the labels of spare nodes, which are in no part of the "
         "split: more labels than the usual protocol has."
     )
+
+
+def listing(items: Sequence[str], most: int = 5) -> str:
+    """Such as `a, b and c`, or `a, b and 7 more`."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _telling(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Each row's objective and recipe, where its model appears with more than one.
+
+    A recipe that had more labels than the others is always named.
+    """
+    objectives = table.groupby("model")["objective"].transform("nunique")
+    recipes = table.groupby(["model", "objective"])["recipe"].transform("nunique")
+    return (
+        table["objective"].where((objectives > 1) & (table["objective"] != "supervised"), ""),
+        table["recipe"].where((recipes > 1) | (table["recipe"] == SPARE), ""),
+    )
+
+
+def _around(before: str, texts: pd.Series, after: str = "") -> pd.Series:
+    texts = texts.astype("str")
+    return (before + texts + after).where(texts != "", "")

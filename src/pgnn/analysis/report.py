@@ -17,7 +17,7 @@ from pgnn.analysis.aggregate import aggregate
 from pgnn.analysis.figures import curves_figure, scores_figure, time_figure
 from pgnn.analysis.grid import Bold, Grid
 from pgnn.analysis.layout import score_grid
-from pgnn.analysis.names import method_names, task_name
+from pgnn.analysis.names import method_names, task_names
 from pgnn.analysis.published import with_published
 from pgnn.atomic import atomic_file
 from pgnn.records.record import Record
@@ -30,6 +30,7 @@ class Report:
     def __init__(self, runs: Runs, frame: pd.DataFrame) -> None:
         self._damaged = runs.damaged
         self._runs = runs.only(frame["run_id"])
+        self._frame = frame
         self._table = with_published(aggregate(frame))
         self._figures: dict[str, Figure] = {}
         if self._runs.finished:
@@ -55,7 +56,7 @@ class Report:
             version=__version__,
             runs=self._runs,
             damaged=self._damaged,
-            scores=score_grid(self._table),
+            scores=score_grid(self._table, self._frame),
             figures={name: _embedded(figure) for name, figure in self._figures.items()},
             failures=self._failures(),
             commands=Counter(record.command for record in records),
@@ -73,10 +74,10 @@ class Report:
     def _failures(self) -> Mapping[tuple[str, str], list[str]]:
         """The commands that repeat the failed runs, by configuration and cause."""
         failures: dict[tuple[str, str], list[str]] = {}
-        methods = method_names(self._table)
+        methods, tasks = method_names(self._table), task_names(self._table)
         for failure in self._runs.failed:
             config = failure.job.config_id
-            name = f"{methods[config]} on {task_name(self._table.loc[config])}"
+            name = f"{methods[config]} on {tasks[config]}"
             command = shlex.join(["pgnn", "run", *map(str, failure.job.overrides)])
             failures.setdefault((name, failure.cause), []).append(command)
         return failures

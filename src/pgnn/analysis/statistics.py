@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 LEVEL = 0.05
 ROUNDING = 1e-9
+FAR = 5
+"""In points, and in robust standard deviations."""
 
 
 class Difference(NamedTuple):
@@ -63,6 +65,13 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
     rising = np.argsort(p)[:tests]
     p[rising] = np.maximum.accumulate(p[rising] * np.arange(tests, 0, -1)).clip(max=1)
     return p
+
+
+def far_below(scores: pd.Series) -> pd.Series:
+    """Whether each score lies `FAR` below the median, by a spread that it cannot inflate."""
+    shortfall = scores.median() - scores
+    robust_std = 1.4826 * shortfall.abs().median()
+    return shortfall > FAR * max(1, robust_std)
 
 
 def _split_means(scores: pd.Series) -> pd.Series:

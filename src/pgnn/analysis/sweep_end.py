@@ -19,8 +19,8 @@ _MOST_DRAWN = 100
 def markdown_table(runs: Runs) -> str:
     """The table that `pgnn table` prints, and below it any damaged records. No final newline."""
     frame = run_frame(runs)
-    table = "No runs." if frame.empty else score_grid(aggregate(frame)).markdown().rstrip()
-    return "\n".join([table, *(f"warning: {damage}" for damage in runs.damaged)])
+    table = "No runs." if frame.empty else score_grid(aggregate(frame), frame).markdown()
+    return "\n".join([table.rstrip(), *(f"warning: {damage}" for damage in runs.damaged)])
 
 
 def log_summary(runs: Runs, logger: Logger, output_dir: Path) -> None:

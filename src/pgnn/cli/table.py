@@ -11,6 +11,7 @@ from pgnn.analysis.aggregate import aggregate, compare
 from pgnn.analysis.csv_files import read_per_run, to_csv
 from pgnn.analysis.frame import per_run, run_frame
 from pgnn.analysis.grid import Grid
+from pgnn.analysis.latex import latex
 from pgnn.analysis.layout import comparison_grid, per_run_grid, score_grid
 from pgnn.analysis.published import with_published
 from pgnn.cli.filters import add_filters, filtered
@@ -23,6 +24,8 @@ def main(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     if args.per_run and (args.compare or args.published or args.intervals):
         raise InputError("--per-run lists runs; leave out --compare, --published and --intervals")
+    if args.caption is not None and args.format != "latex":
+        raise InputError("--caption is for LaTeX; add --format latex")
     runs = filtered(_read(args.source, args.wandb), args)
     if args.per_run:
         table = per_run(runs)
@@ -39,14 +42,19 @@ def main(argv: Sequence[str]) -> int:
     elif args.format == "json":
         text = table.to_json(orient="records", indent=1, force_ascii=False) + "\n"
     else:
-        grids = [
-            per_run_grid(table) if args.per_run else score_grid(table, intervals=args.intervals)
-        ]
-        if args.compare:
-            grids.append(comparison_grid(table))
-        text = "\n".join(map(Grid.latex if args.format == "latex" else Grid.markdown, grids))
+        text = "\n".join(
+            latex(grid, args.caption) if args.format == "latex" else grid.markdown()
+            for grid in _grids(table, runs, args)
+        )
     sys.stdout.write(text)
     return 0
+
+
+def _grids(table: pd.DataFrame, runs: pd.DataFrame, args: argparse.Namespace) -> list[Grid]:
+    if args.per_run:
+        return [per_run_grid(table)]
+    scores = score_grid(table, runs, intervals=args.intervals, narrow=args.format == "latex")
+    return [scores, comparison_grid(table)] if args.compare else [scores]
 
 
 def _read(source: Path, project: str | None) -> pd.DataFrame:
@@ -80,6 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     source.add_argument("--wandb", metavar="ENTITY/PROJECT", help="read a project on a W&B server")
     add = parser.add_argument
     add("--format", choices=["md", "csv", "latex", "json"], default="md", help="default: md")
+    add("--caption", metavar="TEXT", help="make a LaTeX float, whose caption starts with TEXT")
     add("--per-run", action="store_true", help="list the finished runs, without aggregating them")
     add_filters(parser)
     add("--intervals", action="store_true", help="show 95%% intervals; CSV and JSON always do")

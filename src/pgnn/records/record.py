@@ -11,7 +11,7 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 
 FORMAT = 1
-METRICS = "acc", "macro_f1", "roc_auc"
+METRICS = "acc", "macro_f1", "roc_auc", "average_precision", "balanced_acc"
 """The built-in ones, which are fractions."""
 
 
