@@ -61,7 +61,7 @@ def test_schedulers(pgnn, arguments, rates):
 
 def test_a_scheduler_or_a_callback_is_a_change_to_a_published_recipe(pgnn):
     done = pgnn(*GCN, "+dataset.name=cora", "scheduler=cosine")
-    assert "GCN scheduler=cosine" in done.stdout
+    assert "recipe=published scheduler=cosine trainer.max_epochs=5." in done.stdout
 
 
 def test_mixed_precision_is_used_and_every_model_learns_much_the_same_in_it(pgnn):
