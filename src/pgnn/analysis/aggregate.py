@@ -81,7 +81,7 @@ def mean_ranks(table: pd.DataFrame) -> pd.Series:
 def low_runs(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs whose test `score` is far below those of the same configuration."""
     runs = runs.assign(score=headline(runs, "test"))
-    return runs[runs.groupby("config_id")["score"].transform(far_below)]
+    return runs[far_below(runs["score"], runs["config_id"])]
 
 
 def _matching(rows: pd.DataFrame, words: set[str]) -> pd.DataFrame:

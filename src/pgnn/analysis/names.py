@@ -67,7 +67,7 @@ SPLIT_NAMES = {"geom-gcn": "Geom-GCN"}
 def proper(keys: pd.Series, names: Mapping[str, str]) -> pd.Series:
     """A user's own name stays as typed. If it is `GCN`, the built-in one remains `gcn`."""
     taken = set(keys)
-    return keys.replace({key: name for key, name in names.items() if name not in taken})
+    return keys.map(lambda key: key if names.get(key, key) in taken else names[key]).astype("str")
 
 
 def method_keys(table: pd.DataFrame) -> pd.Series:

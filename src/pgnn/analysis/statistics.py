@@ -67,11 +67,11 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
     return p
 
 
-def far_below(scores: pd.Series) -> pd.Series:
-    """Whether each score lies `FAR` below the median, by a spread that it cannot inflate."""
-    shortfall = scores.median() - scores
-    robust_std = 1.4826 * shortfall.abs().median()
-    return shortfall > FAR * max(1, robust_std)
+def far_below(scores: pd.Series, groups: pd.Series) -> pd.Series:
+    """Whether each score lies `FAR` below its group's median, by a spread that it cannot inflate."""
+    shortfall = scores.groupby(groups).transform("median") - scores
+    robust_std = 1.4826 * shortfall.abs().groupby(groups).transform("median")
+    return shortfall > FAR * robust_std.clip(lower=1)
 
 
 def _split_means(scores: pd.Series) -> pd.Series:
