@@ -68,7 +68,7 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
 
 
 def far_below(scores: pd.Series, groups: pd.Series) -> pd.Series:
-    """Whether each score lies `FAR` below its group's median, by a spread that it cannot inflate."""
+    """Whether each score is `FAR` below its group's median, by a spread that it can't inflate."""
     shortfall = scores.groupby(groups).transform("median") - scores
     robust_std = 1.4826 * shortfall.abs().groupby(groups).transform("median")
     return shortfall > FAR * robust_std.clip(lower=1)
