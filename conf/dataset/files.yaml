@@ -4,6 +4,7 @@ name: null # in tables; by default, that of the nodes file
 metric: acc # acc, macro_f1 or roc_auc
 scale: auto # auto, rows, columns or none
 directed: false # keep the direction of each edge
+edge_features: null # sum up each node's edges and their columns as features; by default, if directed
 
 # Files
 nodes: null # one row a node, or a file with the whole graph

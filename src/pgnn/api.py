@@ -91,8 +91,9 @@ def train(
     config = settings.config
     allow_imports(settings.import_paths)
     require_device(settings)
-    use = datasets.EdgeUse(config["dataset"].get("directed", False))
-    dataset = datasets.load(data, config["dataset"]["scale"], use=use)
+    section = config["dataset"]
+    use = datasets.EdgeUse(section.get("directed", False), section.get("edge_features"))
+    dataset = datasets.load(data, section["scale"], use=use)
     split, dataset = choose_split(settings, dataset), as_model_sees(dataset, config)
     seeded = runtime(config["seed"], config["threads"], config["fast"])
     with seeded, tempfile.TemporaryDirectory() as folder:

@@ -12,6 +12,8 @@ from scipy.sparse import coo_array, csr_array
 from pgnn.datasets.checks import require_room, require_within_limits
 from pgnn.datasets.classes import number_classes
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
+from pgnn.datasets.edge_features import EdgeColumn, with_edge_features
+from pgnn.datasets.edge_leaks import marks_a_class
 from pgnn.datasets.edges import UNDIRECTED, Edges, EdgeUse, takes_weights
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE, split_from_masks
@@ -28,6 +30,7 @@ class ArrayGraph:
         links: Node positions, `[2, links]`.
         labels: Whole numbers or names. A negative number, NaN or an empty name means unlabelled.
         masks: For train, val and test, each `[nodes]` or `[nodes, splits]`; or none at all.
+        attributes: Numbers that describe the links, `[links]` or `[links, columns]`.
     """
 
     origin: str
@@ -39,6 +42,7 @@ class ArrayGraph:
     masks: Sequence[NDArray[Any]] = ()
     class_names: Sequence[str] | None = None
     node_ids: Sequence[str] | None = None
+    attributes: NDArray[Any] | None = None
 
     def to_dataset(self, encoding: Encoding | None, use: EdgeUse = UNDIRECTED) -> Dataset:
         self._require(self.num_nodes > 0, "the graph has no nodes.")
@@ -54,6 +58,13 @@ class ArrayGraph:
         else:
             features, landmarks = self._features(self.features), []
         labels, classes = number_classes(*self._labels(), encoding, self.origin, notes)
+        saved = {}
+        if use.gives_features(encoding):
+            links = self.links[:, edges.kept].astype(np.int64)
+            columns = self._edge_columns(edges.kept, weighted)
+            columns = _usable(columns, links, labels, encoding, notes)
+            features = with_edge_features(features, links, edges, columns, notes)
+            saved["edge_columns"] = [column.recipe for column in columns]
         splits = self._splits(labels, required=encoding is None)
         notes.append(f"Splits: {len(splits)}, from the masks" if splits else NO_SPLIT_NOTE)
         return Dataset(
@@ -64,6 +75,7 @@ class ArrayGraph:
             weights=edges.weights,
             node_ids=self.node_ids,
             splits=splits,
+            encoding=saved,
             notes=notes,
             label_origin=partial("{}, node {}".format, self.origin),
             landmarks=landmarks,
@@ -92,6 +104,22 @@ class ArrayGraph:
                     "be finite and not negative."
                 )
         return Edges.symmetric(links[0], links[1], self.num_nodes, weights, directed)
+
+    def _edge_columns(self, kept: NDArray[np.bool_], weighted: bool) -> list[EdgeColumn]:
+        named: dict[str, Any] = {"weight": self.weights} if weighted else {}
+        if (table := self.attributes) is not None:
+            self._require(
+                table.ndim in (1, 2)
+                and len(table) == len(kept)
+                and table.dtype.kind in "biuf"
+                and not np.isinf(table).any(),
+                "edge_attr must hold finite numbers, in one row for each edge.",
+            )
+            named |= {f"edge_attr[{n}]": values for n, values in enumerate(np.atleast_2d(table.T))}
+        return [
+            EdgeColumn({"name": name, "kind": "amounts"}, values[kept].astype(np.float64))
+            for name, values in named.items()
+        ]
 
     def _features(self, features: Matrix) -> Matrix:
         self._require(
@@ -161,3 +189,22 @@ class ArrayGraph:
     def _require(self, condition: bool, problem: str) -> None:
         if not condition:
             raise InputError(f"{self.origin}: {problem}")
+
+
+def _usable(
+    columns: list[EdgeColumn],
+    links: NDArray[np.int64],
+    labels: NDArray[np.int64],
+    encoding: Encoding | None,
+    notes: list[str],
+) -> list[EdgeColumn]:
+    """Those that a saved model had, or else those that give no class away."""
+    if encoding:
+        return [column for column in columns if column.recipe in encoding["edge_columns"]]
+    used = []
+    for column in columns:
+        if marks_a_class(column.values, links, labels):
+            notes.append(f"Check: no features are made of {column}, as it gives a class away")
+        else:
+            used.append(column)
+    return used

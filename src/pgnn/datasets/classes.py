@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgnn.datasets.checks import require_within_limits
-from pgnn.datasets.dataset import UNLABELLED, Encoding
+from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
+
+RARE = 0.25
+"""A class is rare if it has under this part of an even share of the labels."""
 
 
 def number_classes(
@@ -36,3 +39,17 @@ def number_classes(
     # UNLABELLED is -1, and so picks the entry added at the end.
     table = np.array([*(positions.get(name, UNLABELLED) for name in names), UNLABELLED])
     return table[codes], classes
+
+
+def rare_class_notes(dataset: Dataset) -> list[str]:
+    """A line on the classes that a model could ignore and still be accurate, if there are any."""
+    sizes = np.bincount(dataset.labels[dataset.labels != UNLABELLED])
+    shares = dict(zip(dataset.classes, sizes / sizes.sum(), strict=False))
+    rare = [
+        f"{quote(name)} is {100 * share:.2g}%"
+        for name, share in sorted(shares.items(), key=lambda item: item[1])
+        if 0 < share < RARE / len(shares)
+    ]
+    metric = "average_precision" if len(shares) == 2 else "balanced_acc or macro_f1"
+    advice = f"Accuracy hides a rare class, so score with dataset.metric={metric}"
+    return [f"Rare: {listing(rare, most=3)} of the labels. {advice}"] if rare else []

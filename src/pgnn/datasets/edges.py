@@ -5,15 +5,29 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import StrictBool
 
+from pgnn.bounds import checked
 from pgnn.datasets.dataset import Dataset, Encoding
 
 
+@checked
 @dataclass(frozen=True)
 class EdgeUse:
-    """What is kept of the links, besides which nodes they join."""
+    """What is kept of the links, besides which nodes they join.
 
-    directed: bool = False
+    Attributes:
+        edge_features: Whether each node's links are summed up as features. By default, if directed.
+    """
+
+    directed: StrictBool = False
+    edge_features: StrictBool | None = None
+
+    def gives_features(self, encoding: Encoding | None) -> bool:
+        """A saved model gets them if it was trained with them."""
+        if encoding:
+            return "edge_columns" in encoding
+        return self.directed if self.edge_features is None else self.edge_features
 
 
 UNDIRECTED = EdgeUse()
@@ -21,12 +35,17 @@ UNDIRECTED = EdgeUse()
 
 @dataclass(frozen=True)
 class Edges:
-    """Edges, weights and directions as `Dataset` holds them, and a line on what was changed."""
+    """Edges, weights and directions as `Dataset` holds them, and a line on what was changed.
+
+    Attributes:
+        kept: Which of the links that were given became edges.
+    """
 
     index: NDArray[np.int64]
     weights: NDArray[np.float32] | None
     forward: NDArray[np.bool_] | None
     changes: str
+    kept: NDArray[np.bool_]
 
     @classmethod
     def symmetric(
@@ -74,7 +93,7 @@ class Edges:
         }
         changes = "; ".join(f"{count:,} {change}" for change, count in counts.items() if count)
         index = np.stack(np.divmod(keys >> 1, num_nodes)[::-1])
-        return cls(index, weights, keys & 1 == 0 if directed else None, changes)
+        return cls(index, weights, keys & 1 == 0 if directed else None, changes, kept)
 
 
 def carried_directions(dataset: Dataset, edges: NDArray[np.int64]) -> NDArray[np.bool_] | None:

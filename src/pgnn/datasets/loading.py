@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from pgnn.datasets.classes import rare_class_notes
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Source
 from pgnn.datasets.edges import UNDIRECTED, EdgeUse
 from pgnn.datasets.pyg import read_pyg
@@ -52,7 +53,7 @@ def load(
     if encoding and encoding.get("weighted") and dataset.weights is None:
         notes.append("Check: the model was trained with edge weights, and this graph has none")
     if notes:  # Built-in datasets have none, and need no summary either.
-        notes += [] if encoding else small_class_notes(dataset)
+        notes += [] if encoding else rare_class_notes(dataset) + small_class_notes(dataset)
         notes = [summarise(dataset), *notes, f"Scaling: {SCALES[scaling.kind]}"]
     return replace(
         dataset,

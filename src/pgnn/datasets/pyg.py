@@ -36,6 +36,7 @@ def read_pyg(graph: Any, encoding: Encoding | None, use: EdgeUse) -> Dataset:
 
     masks = {name: data[name] for part in PARTS if (name := f"{part}_mask") in data}
     complete = len(masks) == len(PARTS)
+    with_attributes = data.edge_attr is not None and use.gives_features(encoding)
     dataset = ArrayGraph(
         origin,
         num_nodes=data.num_nodes or 0,
@@ -44,11 +45,12 @@ def read_pyg(graph: Any, encoding: Encoding | None, use: EdgeUse) -> Dataset:
         features=None if data.x is None else _matrix(data.x),
         labels=None if data.y is None else _array(data.y),
         masks=[_array(mask) for mask in masks.values()] if complete else (),
+        attributes=_array(data.edge_attr) if with_attributes else None,
     ).to_dataset(encoding, use)
     notes = list(dataset.notes)
     if masks and not complete:
         notes.append(f"Left out: {' and '.join(masks)}, as a split needs all three masks")
-    if data.edge_attr is not None:
+    if data.edge_attr is not None and not with_attributes:
         notes.append("Left out: edge_attr; weights are taken from edge_weight")
     return replace(dataset, notes=notes)
 

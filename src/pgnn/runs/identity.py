@@ -29,7 +29,7 @@ DECIDING = *SECTIONS, "split", "transform", "callbacks", "metric", "fast", "thre
 
 LATER_SETTINGS: dict[str, dict[str, Any]] = {
     "features": {"row_length": None, "batch_norm": False},
-    "pgnn.datasets.Files": {"directed": False},
+    "pgnn.datasets.Files": {"directed": False, "edge_features": None},
     "pgnn.training.Consistency": {
         "confidence": 0,
         "balance": 0,

@@ -137,7 +137,7 @@ class ColumnFeatures:
         elif holds_tags(sample) and (words := common_words(column)):
             self._add_words(column, words)
         else:
-            return _why_unusable(sample)
+            return why_unusable(sample)
         return None
 
     def _add_numeric(self, column: Column, values: NDArray[np.float64], mean: Any = None) -> None:
@@ -188,7 +188,7 @@ class ColumnFeatures:
         self.recipes.append({"name": column.name, "categories": categories})
 
 
-def _why_unusable(column: Column) -> str:
+def why_unusable(column: Column) -> str:
     """The remark on a column of text that has too many values to be categories."""
     if len(vector_lengths(column)):
         return "Check: left out, as its lists of numbers differ in length"

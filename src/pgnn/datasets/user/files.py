@@ -9,7 +9,7 @@ from pgnn.datasets.npz import read_npz
 from pgnn.datasets.user.settings import Settings
 from pgnn.errors import InputError
 
-FOR_ARRAYS = "nodes", "directed"
+FOR_ARRAYS = "nodes", "directed", "edge_features"
 
 
 class Files(Settings, Source):

@@ -9,13 +9,15 @@ from scipy.sparse import csr_array, hstack
 
 from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
+from pgnn.datasets.edge_features import with_edge_features
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE, PARTS
 from pgnn.datasets.structural import structural_features
+from pgnn.datasets.user.edge_columns import EdgeColumns
 from pgnn.datasets.user.features import ColumnFeatures
 from pgnn.datasets.user.inputs import Inputs
 from pgnn.datasets.user.labels import LABEL_NAMES, Labels, read_labels
-from pgnn.datasets.user.links import Links
+from pgnn.datasets.user.links import Linked, Links
 from pgnn.datasets.user.long_form import LongForm
 from pgnn.datasets.user.nodes import Nodes, listed_nodes, mentioned_nodes
 from pgnn.datasets.user.parts import (
@@ -51,18 +53,21 @@ class TableGraph:
         self.nodes = self._find_nodes()
         # Folded names of the columns that must never become features.
         self.reserved = set(self.ignored)
+        self.with_edge_features = files.edge_use.gives_features(encoding)
+        tables = [self.inputs.nodes] if self.inputs.nodes else []
+        tables += [self.inputs.edges] if self.with_edge_features else []
         self.kinds = {
             key: kind
             for kind in ("numeric", "text", "categorical")
-            for key in self._keys(kind, [self.inputs.nodes] if self.inputs.nodes else [])
+            for key in self._keys(kind, tables)
         }
         self.masks = self._find_masks()
 
     def to_dataset(self) -> Dataset:
         labels = self._read_labels()
         splits = self._read_splits(labels.codes)
-        edges = self.links.to_edges(self.nodes, self.encoding, self.notes)
-        ids = self.nodes.ids.to_pylist()
+        linked = self.links.link(self.nodes, self.encoding, self.notes)
+        edges, ids = linked.edges, self.nodes.ids.to_pylist()
 
         from_columns, recipes = self._column_features(labels)
         from_long_form, vocabulary = self._long_form_features()
@@ -73,6 +78,9 @@ class TableGraph:
             features = compact(hstack([from_columns, from_long_form], format="csr"))
         else:
             features, landmarks = structural_features(edges.index, ids, self.encoding, self.notes)
+        encoding: Encoding = {"columns": recipes, "vocabulary": vocabulary}
+        if self.with_edge_features:
+            features, encoding["edge_columns"] = self._add_edge_features(features, linked, labels)
         return Dataset(
             features=features,
             edges=edges.index,
@@ -81,7 +89,7 @@ class TableGraph:
             weights=edges.weights,
             node_ids=ids,
             splits=splits,
-            encoding=self.encoding or {"columns": recipes, "vocabulary": vocabulary},
+            encoding=self.encoding or encoding,
             notes=self.notes,
             label_origin=labels.origin,
             landmarks=landmarks,
@@ -223,6 +231,19 @@ class TableGraph:
             raise InputError("The model was trained on a node table. Give it in dataset.nodes.")
         self.notes += features.notes()
         return features.matrix(), features.recipes
+
+    def _add_edge_features(
+        self, features: Matrix, linked: Linked, labels: Labels
+    ) -> tuple[Matrix, list[Encoding]]:
+        columns = EdgeColumns(linked)
+        if self.encoding:
+            columns.repeat(self.encoding["edge_columns"], self.inputs.edges.path)
+        else:
+            columns.infer(self.kinds, labels)
+        used = columns.used
+        features = with_edge_features(features, linked.links, linked.edges, used, self.notes)
+        self.notes += columns.notes()
+        return features, [column.recipe for column in used]
 
     def _long_form_features(self) -> tuple[csr_array, list[str]]:
         saved = self.encoding["vocabulary"] if self.encoding else []

@@ -20,9 +20,18 @@ def kind_of_id(column: Column, values: Values) -> str | None:
     """What a column of numbers is, if it only tells the nodes apart."""
     if is_running(values):
         return "a running number"
-    if re.search(f"{ID_NAME}|{CAMEL_CASE_ID}", column.name) and _are_serials(values):
+    if has_name_of_id(column) and _are_serials(values):
         return "a second id"
     return None
+
+
+def has_name_of_id(column: Column) -> bool:
+    return bool(re.search(f"{ID_NAME}|{CAMEL_CASE_ID}", column.name))
+
+
+def is_numbering(values: Values) -> bool:
+    """Whether values are a running number that may have been shuffled, or have lost some rows."""
+    return bool(len(values) and np.ptp(values) < 2 * len(values)) and _are_serials(values)
 
 
 class LabelCopies:

@@ -1,5 +1,7 @@
 """The edge list: which of its columns is which, and its weights."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,13 +13,30 @@ from pgnn.datasets.user.inputs import WEIGHT_NAMES, Inputs
 from pgnn.datasets.user.nodes import Nodes
 from pgnn.datasets.user.numbers import ENOUGH_ROWS, is_numeric, parse_numbers
 from pgnn.datasets.user.settings import Settings
-from pgnn.datasets.user.table import Table
+from pgnn.datasets.user.table import Column, Table
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
+HOW_TO_USE = "dataset.edge_features=true uses them, and dataset.weight names the weights"
 MOST_TYPES = 20
 EARLIEST_TIME = 10**8
 """In seconds since 1970."""
+
+
+@dataclass(frozen=True)
+class Linked:
+    """The edges, and the rows of the table that gave them.
+
+    Attributes:
+        rows: The positions of those rows.
+        links: The nodes at their ends, `[2, rows]`.
+        columns: The table's columns other than the ends, whole.
+    """
+
+    edges: Edges
+    rows: NDArray[np.int64]
+    links: NDArray[np.int64]
+    columns: list[Column]
 
 
 class Links:
@@ -29,7 +48,7 @@ class Links:
                 f"{table.path} says that its graph is undirected, so its edges have no direction "
                 "to keep. Save it as a directed graph, or remove dataset.directed=true."
             )
-        self.directed, name = files.directed, files.weight
+        self.use, name = files.edge_use, files.weight
         self.weight = table.find(WEIGHT_NAMES) if name is None else table.named(name, "weight")
         others = [column for column in table.columns if column is not self.weight]
         if not (ends := named_ends(table, files)):
@@ -55,7 +74,7 @@ class Links:
         if self.weight_is_guessed:
             self.weight = self.unused.pop()
 
-    def to_edges(self, nodes: Nodes, encoding: Encoding | None, notes: list[str]) -> Edges:
+    def link(self, nodes: Nodes, encoding: Encoding | None, notes: list[str]) -> Linked:
         weight = self.weight if self.weight and takes_weights(encoding, notes) else None
         require_room(self.source.path, edges=len(self.source.cells))
         ends = nodes.look_up([self.source, self.target], notes)
@@ -71,7 +90,8 @@ class Links:
                 "Spell the ids alike, or set dataset.id, dataset.source and dataset.target."
             )
         weights = None
-        line = "Edges: from column {} to {}" if self.directed else "Edges: columns {} and {}"
+        directed = self.use.directed
+        line = "Edges: from column {} to {}" if directed else "Edges: columns {} and {}"
         line = line.format(quote(self.source.name), quote(self.target.name))
         if weight:
             fix = "Correct it, or leave the weights out with dataset.ignore."
@@ -86,12 +106,13 @@ class Links:
                 )
             weights = weights[known]
             line += f", weighted by {quote(weight.name)}"
-        edges = Edges.symmetric(ends[0, known], ends[1, known], len(nodes), weights, self.directed)
+        edges = Edges.symmetric(ends[0, known], ends[1, known], len(nodes), weights, directed)
         notes.append(f"{line}; {edges.changes}" if edges.changes else line)
-        if self.unused:
+        if self.unused and not self.use.gives_features(encoding):
             names = listing([quote(column.name) for column in self.unused])
-            notes.append(f"Edge columns not used: {names} (dataset.weight names the weights)")
-        return edges
+            notes.append(f"Edge columns not used: {names} ({HOW_TO_USE})")
+        rows = np.flatnonzero(known)[edges.kept]
+        return Linked(edges, rows, ends[:, rows], [*filter(None, [weight]), *self.unused])
 
 
 def _other_meaning(weights: NDArray[np.float64]) -> str | None:

@@ -39,6 +39,7 @@ class Settings:
         unlabelled: Labels that mean unknown.
         encoding: The character encoding of text files.
         directed: Whether the direction of each edge is kept.
+        edge_features: Whether each node's edges are summed up as features. By default, if directed.
     """
 
     nodes: File = None
@@ -59,10 +60,11 @@ class Settings:
     unlabelled: Names = ()
     encoding: Name = None
     directed: StrictBool = False
+    edge_features: StrictBool | None = None
 
     @property
     def edge_use(self) -> EdgeUse:
-        return EdgeUse(self.directed)
+        return EdgeUse(self.directed, self.edge_features)
 
 
 def as_list(names: Sequence[str] | float | None) -> list[str]:
