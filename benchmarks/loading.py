@@ -2,6 +2,7 @@
 
 python benchmarks/loading.py                    # up to 1 million nodes and 5 million edges
 python benchmarks/loading.py --nodes 100000 --sizes 1
+python benchmarks/loading.py --directed         # with amounts, times and types, as edge features
 """
 
 import argparse
@@ -23,7 +24,7 @@ from pgnn.datasets import Files, load
 EDGES_A_NODE = 5
 
 
-def write_graph(folder: Path, num_nodes: int) -> None:
+def write_graph(folder: Path, num_nodes: int, directed: bool) -> None:
     """Text ids in no order, 8 numeric and 2 categorical columns, and a tenth of the labels."""
     random = np.random.default_rng(0)
 
@@ -41,14 +42,20 @@ def write_graph(folder: Path, num_nodes: int) -> None:
     }
     sources, targets = random.integers(num_nodes, size=(2, EDGES_A_NODE * num_nodes))
     edges = {"source": ids.take(sources), "target": ids.take(targets)}
+    if directed:
+        edges |= {
+            "amount": random.lognormal(4, 2, len(sources)).round(2),
+            "time": random.integers(1_700_000_000, 1_710_000_000, len(sources)),
+            "type": names("type-", random.integers(4, size=len(sources))),
+        }
     unquoted = csv.WriteOptions(quoting_style="none")
     csv.write_csv(pa.table(nodes), folder / "nodes.csv", unquoted)
     csv.write_csv(pa.table(edges), folder / "edges.csv", unquoted)
 
 
-def measure(folder: Path) -> str:
+def measure(folder: Path, directed: bool) -> str:
     wall, cpu = time.perf_counter(), time.process_time()
-    dataset = load(Files(nodes=folder / "nodes.csv", edges=folder / "edges.csv"))
+    dataset = load(Files(nodes=folder / "nodes.csv", edges=folder / "edges.csv", directed=directed))
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak *= 1 if sys.platform == "darwin" else 1024
@@ -63,15 +70,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--nodes", type=int, default=1_000_000, help="in the largest graph")
     parser.add_argument("--sizes", type=int, default=3, help="how many graphs")
+    parser.add_argument("--directed", action="store_true", help="with three more edge columns")
     arguments = parser.parse_args()
 
     print("| Nodes | Edges | Files | Wall time | CPU time | Peak memory |\n" + "|---" * 6 + "|")
     # A new process for each step keeps the peak memory of one from hiding that of the next.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for halvings in reversed(range(arguments.sizes)):
-            with tempfile.TemporaryDirectory() as folder:
-                pool.submit(write_graph, Path(folder), arguments.nodes >> halvings).result()
-                print(pool.submit(measure, Path(folder)).result(), flush=True)
+            with tempfile.TemporaryDirectory() as name:
+                folder, directed = Path(name), arguments.directed
+                pool.submit(write_graph, folder, arguments.nodes >> halvings, directed).result()
+                print(pool.submit(measure, folder, directed).result(), flush=True)
 
 
 if __name__ == "__main__":

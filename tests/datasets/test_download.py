@@ -1,11 +1,13 @@
 import hashlib
+import io
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from pgnn.datasets import DataUnavailable
-from pgnn.datasets.builtin import download
+from pgnn.datasets.builtin import checksums, download
 
 CONTENT = b"a graph" * 1000
 
@@ -30,7 +32,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     digest = hashlib.sha256(CONTENT).hexdigest()
-    monkeypatch.setattr(download, "checksums", lambda: {"Toy/raw/toy": digest})
+    monkeypatch.setitem(checksums.listed("SHA256SUMS"), "Toy/raw/toy", digest)
     monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0)
     monkeypatch.setattr(download, "user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.delenv("PGNN_OFFLINE")
@@ -71,9 +73,25 @@ def test_a_bad_reply_is_followed_by_another_try(server, fetch, replies):
     assert fetch() == [CONTENT]
 
 
+def test_a_file_may_be_known_only_by_its_git_blob_hash(server, fetch, monkeypatch):
+    by_git = "a534d7d3ba1f4836b20d1f2606f3e3ce600434f1"  # git hash-object
+    monkeypatch.setitem(checksums.listed("GITBLOBS"), "Toy/raw/toy", by_git)
+    monkeypatch.delitem(checksums.listed("SHA256SUMS"), "Toy/raw/toy")
+    server.replies = {"/first/toy": [CONTENT.upper(), CONTENT]}
+    assert fetch() == [CONTENT]
+
+
+def test_a_zip_with_no_published_checksum_must_be_whole(server, tmp_path):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("a", CONTENT[:6900])
+    whole = packed.getvalue()  # As long as the server says that its replies are.
+    server.replies = {"/arxiv.zip": [CONTENT, whole.replace(b"graph", b"grape", 1), whole]}
+    assert download.fetch(tmp_path, "ogbn_arxiv", ["arxiv.zip"], [server.url]) == [whole]
+
+
 def test_a_failed_download_says_why_and_leaves_nothing(server, fetch, tmp_path):
     server.replies = {"/first/toy": [CONTENT.upper()] * 3}
-    with pytest.raises(DataUnavailable, match=r"wrong SHA-256.*HTTP 404.*Put toy in"):
+    with pytest.raises(DataUnavailable, match=r"wrong checksum.*HTTP 404.*Put toy in"):
         fetch()
     assert len(server.requests) == 6
     assert not (tmp_path / "data").exists()

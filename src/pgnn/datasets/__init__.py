@@ -1,10 +1,12 @@
 """Graphs, built in or the user's own, and their splits. Nothing here needs torch."""
 
+from pgnn.datasets.builtin.arxiv import Arxiv
 from pgnn.datasets.builtin.download import DataUnavailable
 from pgnn.datasets.builtin.heterophilous import Heterophilous
 from pgnn.datasets.builtin.planetoid import Planetoid
 from pgnn.datasets.builtin.shchur import Shchur
 from pgnn.datasets.builtin.synthetic import Synthetic
+from pgnn.datasets.builtin.wikics import WikiCS
 from pgnn.datasets.checks import require_memory
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
 from pgnn.datasets.edges import EdgeUse
@@ -15,6 +17,7 @@ from pgnn.datasets.user.files import Files
 
 __all__ = [
     "UNLABELLED",
+    "Arxiv",
     "DataUnavailable",
     "Dataset",
     "EdgeUse",
@@ -28,6 +31,7 @@ __all__ = [
     "Shchur",
     "Split",
     "Synthetic",
+    "WikiCS",
     "load",
     "require_memory",
     "respecting_offline",

@@ -1,25 +1,24 @@
 """Built-in data: found in the data folder or downloaded, and checked against pinned hashes."""
 
-import hashlib
 import io
 import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
 from pgnn.atomic import atomic_file
+from pgnn.datasets.builtin.checksums import is_intact
 from pgnn.errors import InputError
 
 GITHUB = "https://raw.githubusercontent.com"
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 0.5
 TIMEOUT_SECONDS = (5, 30)
-MAX_FILE_BYTES = 64 * 2**20
+MAX_FILE_BYTES = 256 * 2**20
 
 
 class DataUnavailable(InputError):
@@ -63,17 +62,6 @@ def fetch(
     return [_read(path, f"{folder}/{path.name}") for path in paths]
 
 
-@cache
-def checksums() -> dict[str, str]:
-    """The SHA-256 of every built-in file, by its path within the data folder."""
-    lines = Path(__file__).with_name("SHA256SUMS").read_text().splitlines()
-    return {path: digest for digest, path in map(str.split, lines)}
-
-
-def _is_intact(content: bytes, key: str) -> bool:
-    return hashlib.sha256(content).hexdigest() == checksums()[key]
-
-
 def _is_writable(folder: Path) -> bool:
     nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
     return os.access(nearest, os.W_OK)
@@ -84,9 +72,9 @@ def _read(path: Path, key: str) -> bytes:
         content = path.read_bytes()
     except OSError as error:
         raise DataUnavailable(f"Cannot read {path}: {error.strerror}.") from error
-    if not _is_intact(content, key):
+    if not is_intact(content, key):
         raise DataUnavailable(
-            f"{path} is damaged: its SHA-256 is not that of the published file. Replace it, or "
+            f"{path} is damaged: its checksum is not that of the published file. Replace it, or "
             "delete it to have it downloaded again."
         )
     return content
@@ -98,9 +86,9 @@ def _download(urls: Sequence[str], key: str) -> bytes:
         time.sleep(FIRST_PAUSE_SECONDS * attempt)
         for url in urls:
             try:
-                if _is_intact(content := _get(url), key):
+                if is_intact(content := _get(url), key):
                     return content
-                failures[url] = "wrong SHA-256"
+                failures[url] = "wrong checksum"
             except (OSError, ValueError) as error:
                 status = getattr(getattr(error, "response", None), "status_code", None)
                 failures[url] = f"HTTP {status}" if status else type(error).__name__

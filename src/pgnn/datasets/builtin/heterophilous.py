@@ -29,6 +29,9 @@ class Heterophilous(Source):
         "texas",
         "cornell",
         "wisconsin",
+        "roman_empire",
+        "amazon_ratings",
+        "questions",
     ]
     data_dir: str | Path
 

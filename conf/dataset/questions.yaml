@@ -1,0 +1,6 @@
+# Platonov et al. (2023). Ten splits: split.index=0 to 9.
+_target_: pgnn.datasets.Heterophilous
+graph: questions
+data_dir: ${data_dir}
+metric: roc_auc
+scale: none
