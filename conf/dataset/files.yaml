@@ -1,7 +1,7 @@
 # Your own graph. docs/own-graph.md explains each setting.
 _target_: pgnn.datasets.Files
 name: null # in tables; by default, that of the nodes file
-metric: acc # acc, macro_f1 or roc_auc
+metric: acc # acc, balanced_acc, macro_f1, roc_auc or average_precision
 scale: auto # auto, rows, columns or none
 directed: false # keep the direction of each edge
 edge_features: null # sum up each node's edges and their columns as features; by default, if directed

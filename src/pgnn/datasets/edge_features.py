@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack
 from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import Encoding, Matrix
 from pgnn.datasets.edges import Edges
-from pgnn.datasets.scaling import compact
+from pgnn.datasets.scaling import SPARSE_SHARE, compact
 from pgnn.datasets.wording import listing, quote
 
 Values = NDArray[np.float64]
@@ -67,9 +67,11 @@ def with_edge_features(
     for kind, summary in SUMMARIES.items():
         if names := [str(column) for column in columns if column.recipe["kind"] == kind]:
             notes.append(f"Edge {kind}, as {summary}: {listing(names)}")
-    if isinstance(features, csr_array):
-        return compact(hstack([features, csr_array(block)], format="csr"))
-    return np.hstack([features, block])
+    if not isinstance(features, csr_array):
+        return np.hstack([features, block])
+    if block.shape[1] > SPARSE_SHARE * features.shape[1]:
+        return compact(np.hstack([features.toarray(), block]))
+    return compact(hstack([features, csr_array(block)], format="csr"))
 
 
 def _partners(edges: Edges, num_nodes: int) -> Iterator[NDArray[np.int64]]:
