@@ -4,10 +4,19 @@ from html.parser import HTMLParser
 import pytest
 
 from pgnn.analysis.aggregate import aggregate
-from pgnn.analysis.figures import curves_figure, scores_figure, time_figure
+from pgnn.analysis.figures import (
+    curves_figure,
+    degree_figure,
+    scores_figure,
+    setting_figure,
+    time_figure,
+)
 from pgnn.analysis.frame import run_frame
+from pgnn.analysis.layout import blocks
 from pgnn.analysis.published import with_published
+from pgnn.analysis.swept import swept_settings
 from pgnn.cli import main
+from pgnn.records.breakdown import Breakdown
 from pgnn.records.store import scan
 from tests.records.sample_runs import fail, record, sweep
 
@@ -30,6 +39,13 @@ def write_curve(folder, scores):
     folder.write_history([{"epoch": e, "val_acc": score} for e, score in enumerate(scores, 1)])
 
 
+def write_counts(folder, confusion=((1, 0), (0, 1)), nodes=(2,), hits=(2,), classes=("a", "b")):
+    counts = Breakdown(
+        classes=classes, confusion=confusion, nodes_by_degree=nodes, hits_by_degree=hits
+    )
+    folder.breakdown.write_text(counts.to_json())
+
+
 def drawn(figure, folder):
     runs = run_frame(scan(folder))
     return figure(with_published(aggregate(runs)), runs)
@@ -48,7 +64,7 @@ def test_the_report_is_complete_self_contained_and_escaped(tmp_path, capsys):
     assert capsys.readouterr().out == f"{tmp_path / 'report.html'}\n"
     page = Page(tmp_path / "report.html")
     assert "script" not in page.tags
-    assert [link.partition(",")[0] for link in page.links] == ["data:image/svg+xml;base64"] * 3
+    assert [link.partition(",")[0] for link in page.links] == ["data:image/svg+xml;base64"] * 5
     assert not any(b"<script" in base64.b64decode(link.split(",")[1]) for link in page.links)
     for expected in [
         "81.5 ± 0.7 (n=2/3)",
@@ -60,6 +76,7 @@ def test_the_report_is_complete_self_contained_and_escaped(tmp_path, capsys):
         "pgnn run -m model=gcn",
         "torch 2.13.0",
         f"Cora ({markup})",
+        "No counts by class or by degree are stored",
         "tuned+spare: settings chosen on the labels of spare nodes",
     ]:
         assert expected in page.text
@@ -83,6 +100,7 @@ def test_a_report_of_failures_alone_has_no_figures(tmp_path):
     fail(tmp_path, record(), "out of memory")
     assert main(["report", str(tmp_path)]) == 0
     page = Page(tmp_path / "report.html")
+    assert "No run has finished" in page.text
     assert "out of memory" in page.text and page.links == []
 
 
@@ -133,11 +151,76 @@ def test_a_history_may_have_gaps_and_other_columns(tmp_path):
     assert axes.get_ylabel() == "Validation mcc (%)"
 
 
-@pytest.mark.parametrize("draw", [scores_figure, curves_figure, time_figure])
+@pytest.mark.parametrize("draw", [scores_figure, curves_figure, time_figure, degree_figure])
 def test_tuning_on_spare_labels_is_shown_in_every_figure(tmp_path, draw):
-    write_curve(*sweep(tmp_path, "gcn", [80], recipe="tuned+spare"), [0.5, 0.7])
+    [folder] = sweep(tmp_path, "gcn", [80], recipe="tuned+spare")
+    write_curve(folder, [0.5, 0.7])
+    write_counts(folder)
     figure = drawn(draw, tmp_path)
     [legend] = figure.legends
     names = [*figure.axes[0].get_yticklabels(), *legend.get_texts()]
     assert "GCN (tuned+spare)" in [name.get_text() for name in names]
     assert legend.get_title().get_text().startswith("tuned+spare: settings chosen")
+
+
+def test_the_best_models_mistakes_are_pooled_over_its_runs(tmp_path, pgnn):
+    classes = "ok", "<script>", "rare"
+    first, second, damaged, _ = sweep(tmp_path, "gcn", [80, 81, 80, 81], typed={"model.a/b": 1})
+    write_counts(first, [[8, 2, 0], [1, 3, 0], [2, 0, 0]], classes=classes)
+    write_counts(second, [[10, 0, 0], [3, 1, 0], [2, 0, 0]], classes=classes)
+    damaged.breakdown.write_text(first.breakdown.read_text().replace("[8, 2, 0]", "[8]"))
+    write_counts(*sweep(tmp_path, "gcn", [60], typed={"model.a/b": 2}))
+
+    pgnn("report", tmp_path)
+    page = Page(tmp_path / "report.html")
+    text = " ".join(page.text.split())
+    assert "script" not in page.tags and "Score against a setting" in text
+    assert "ok 10 69.2 90.0 78.3 <script> 4 66.7 50.0 57.1 rare 2 – 0.0 0.0" in text
+    assert "ok 90 10 0 <script> 50 50 0 rare 100 0 0" in text
+    assert "(n=2). Never predicted: rare." in text
+
+
+def test_accuracy_by_degree_pools_the_few_hubs(tmp_path):
+    first, second = sweep(tmp_path, "gcn", [80, 81])
+    write_counts(first, nodes=[4, 0, 20, 9, 1], hits=[1, 0, 10, 9, 0])
+    write_counts(second, nodes=[4, 0, 20, 9, 0, 1], hits=[1, 0, 20, 9, 0, 0])
+    [axes] = drawn(degree_figure, tmp_path).axes
+    assert axes.lines[0].get_ydata().tolist() == [25, 75, 90]
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["0 (4)", "2–3 (20)", "4+ (10)"]
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "ticks"),
+    [
+        ("model.dropout", [0.9, 0.1], ["0.1", "0.5", "0.9"]),
+        ("split.train", [9, 10], ["9", "10", "default"]),
+        ("model.act", ["tanh", "$x"], [r"\$x", "default", "tanh"]),
+    ],
+)
+def test_a_swept_setting_is_an_axis_that_the_plain_run_joins(tmp_path, key, values, ticks):
+    sweep(tmp_path, "gcn", [70])
+    sweep(tmp_path, "gcn", [10], typed={"model.changed_once": 1})
+    sweep(tmp_path, "unswept", [20])
+    scores = dict(zip(map(str, values), [80, 90], strict=True))
+    for value in values:
+        sweep(tmp_path, "gcn", [scores[str(value)]], typed={key: value})
+    stored = scan(tmp_path)
+    runs = run_frame(stored)
+    tables = swept_settings(aggregate(runs), [run.record for run in stored.finished])
+    assert list(tables) == [key]
+
+    [axes] = setting_figure(tables[key], runs).axes
+    test, validation = axes.lines
+    names = dict(zip(axes.get_xticks(), axes.get_xticklabels(), strict=True))
+    assert [names[x].get_text() for x in test.get_xdata()] == ticks
+    assert list(test.get_ydata()) == [scores.get(tick.lstrip("\\"), 70) for tick in ticks]
+    assert list(validation.get_ydata()) == [79] * 3
+
+
+def test_datasets_share_a_table_only_if_they_share_their_models(tmp_path):
+    models = {"cora": "abcde", "citeseer": "vw", "pubmed": "abcd", "texas": "vw"}
+    for dataset, names in models.items():
+        for name in names:
+            sweep(tmp_path, name, [80], dataset)
+    parts = blocks(aggregate(run_frame(scan(tmp_path))))
+    assert [set(part["dataset"]) for part in parts] == [{"cora", "pubmed"}, {"citeseer", "texas"}]

@@ -66,6 +66,11 @@ def against(baseline: str, rivals: pd.Index, scores: dict[str, pd.Series]) -> pd
     return tests.astype(dict.fromkeys(tests.columns.drop("test"), float))
 
 
+def best_first(rows: pd.DataFrame, by: str = "mean") -> pd.DataFrame:
+    """Rows that tie stay in their order."""
+    return rows.sort_values(by, ascending=False, kind="stable")
+
+
 def mean_ranks(table: pd.DataFrame) -> pd.Series:
     """Each method's mean place over several datasets, by its means as a table shows them.
 

@@ -1,37 +1,44 @@
 """Figures of an aggregated table and its runs, with one panel for each task."""
 
-import math
-import textwrap
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
+from pgnn.analysis.aggregate import best_first
 from pgnn.analysis.frame import METHOD, TASK, in_order, scores_by_config
-from pgnn.analysis.names import footnote, method_names, metric_name, task_names
+from pgnn.analysis.panels import (
+    COLUMNS,
+    LETTER,
+    add_legend,
+    lay_out,
+    literal,
+    log_x,
+    method_legend,
+    showing,
+    styles_of,
+)
+from pgnn.analysis.tally import Tally, tally
 from pgnn.records.folder import RunFolder
 
-_COLUMNS = 3
-_PANEL, _LETTER = 3.9, 0.08  # Widths in inches.
-# Colours, dashes and markers repeat at different rates, so no two methods look the same.
-_COLOURS = colormaps["tab10"](range(10))
-_DASHES = ["-", "--", ":", "-."]
-_MARKERS = "osD^vPX"
+_BY_DEGREE = 5
+_MOST_TICKS = 8
+_PALE: dict[str, Any] = {"lw": 3, "alpha": 0.2}
 
 
 def scores_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     """Each run's test score, with the mean, its interval, and the published figure if any."""
-    styles = _styles(table)
+    styles = styles_of(table)
     methods = table[table["n"] > 0].drop_duplicates(METHOD).index
     names = [styles[config]["label"] for config in methods]
-    figure, panels = _panels(table, 1.1 + 0.27 * len(names), _LETTER * max(map(len, names)))
+    figure, panels = lay_out(table, 1.1 + 0.27 * len(names), LETTER * max(map(len, names)))
     scores = scores_by_config(runs)
     for number, (axes, metric, rows) in enumerate(panels):
         for config, row in rows.iterrows():
@@ -47,7 +54,7 @@ def scores_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
         places = [names.index(styles[config]["label"]) for config in rows.index]
         axes.hlines(places, rows["ci_low"], rows["ci_high"], "k", lw=1.2)
         axes.set_yticks(range(len(names)), names)
-        axes.tick_params(labelleft=number % _COLUMNS == 0)
+        axes.tick_params(labelleft=number % COLUMNS == 0)
         axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=f"Test {metric} (%)")
     key = [
         Line2D([], [], ls="", marker="o", color="grey", ms=4, label="one run"),
@@ -56,7 +63,7 @@ def scores_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     for verified in table.loc[table["n"] > 0, "verified"].dropna().unique():
         name = "published" if verified else "published, not verified"
         key.append(Line2D([], [], label=name, **_published_mark(verified)))
-    _legend(figure, key, table)
+    add_legend(figure, key, table)
     return figure
 
 
@@ -69,9 +76,9 @@ def curves_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure | None:
     }
     if not curves:
         return None
-    table = table.assign(n=table["n"].where(table.index.isin(curves), 0))
-    styles = _styles(table)
-    figure, panels = _panels(table, height=3.8)
+    table = showing(table, curves)
+    styles = styles_of(table)
+    figure, panels = lay_out(table, height=3.8)
     for axes, metric, rows in panels:
         for config in rows.index:
             mean, std = curves[config]["mean"], curves[config]["std"].fillna(0)
@@ -80,23 +87,71 @@ def curves_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure | None:
             axes.fill_between(mean.index, mean - std, mean + std, fc=style["color"], alpha=0.15)
         axes.set(xlabel="Epoch", ylabel=f"Validation {metric} (%)")
         _frame_curves(axes, [curves[config]["mean"] for config in rows.index])
-    _method_legend(figure, table, marker="")
+    method_legend(figure, table, marker="")
     return figure
 
 
 def time_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
     """The mean test score against the median training time."""
-    styles = _styles(table)
+    styles = styles_of(table)
     seconds = runs.groupby("config_id")["fit_seconds"].median().clip(lower=1e-3)
-    figure, panels = _panels(table, height=3.8)
+    figure, panels = lay_out(table, height=3.8)
     for axes, metric, rows in panels:
         for config, row in rows.iterrows():
             style: Any = styles[config] | {"ls": "", "ms": 6, "elinewidth": 1}
             axes.errorbar(seconds[config], row["mean"], np.nan_to_num(row["std"]), **style)
         axes.set(xlabel="Training time of a run (s)", ylabel=f"Test {metric} (%)")
-        _log_x(axes)
+        log_x(axes)
         axes.set_xlim(seconds[rows.index].min() / 2, seconds[rows.index].max() * 2)
-    _method_legend(figure, table, ls="")
+    method_legend(figure, table, ls="")
+    return figure
+
+
+def degree_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure | None:
+    """The best few rows' accuracy by a node's degree, or None if no run has a breakdown."""
+    counted: dict[str, Tally] = {}
+    for _, rivals in table[table["n"] > 0].groupby(TASK):
+        tallies = ((config, tally(runs, config)) for config in best_first(rivals).index)
+        counted |= islice(((config, found) for config, found in tallies if found), _BY_DEGREE)
+    if not counted:
+        return None
+    table = table[table.index.isin(counted)]
+    styles = styles_of(table)
+    figure, panels = lay_out(table, height=3.8)
+    for axes, _, rows in panels:
+        best = counted[rows["mean"].idxmax()]
+        for config in rows.index:
+            accuracy = counted[config].by_degree(best.last_bucket)["accuracy"]
+            axes.plot(accuracy, lw=1.3, ms=4, **styles[config])
+        buckets = best.by_degree(best.last_bucket)
+        ticks = buckets["degrees"] + buckets["nodes"].map(" ({:,.0f})".format)
+        axes.set_xticks(buckets.index, ticks, rotation=40, ha="right", rotation_mode="anchor")
+        axes.set(xlabel="Neighbours (test nodes with that many)", ylabel="Test accuracy (%)")
+    method_legend(figure, table)
+    return figure
+
+
+def setting_figure(table: pd.DataFrame, runs: pd.DataFrame) -> Figure:
+    """The scores against one setting, for a table that `swept_settings` gave."""
+    numbers = pd.to_numeric(table["value"], errors="coerce")
+    is_numeric = bool(np.isfinite(numbers).all())
+    names = list(in_order(table, ["value"])["value"].unique())
+    table = table.assign(x=numbers if is_numeric else table["value"].map(names.index))
+    styles = styles_of(table)
+    figure, panels = lay_out(table, height=3.8)
+    for axes, metric, rows in panels:
+        for _, line in rows.sort_values("x").groupby(METHOD):
+            style = styles[line.index[0]]
+            axes.errorbar(line["x"], line["mean"], line["std"].fillna(0), ms=4, lw=1.3, **style)
+            axes.plot(line["x"], line["val_mean"], color=style["color"], **_PALE)
+        if is_numeric and 0 < 16 * rows["x"].min() <= rows["x"].max():
+            log_x(axes)
+        ticks = rows.drop_duplicates("x")
+        if not is_numeric or len(ticks) <= _MOST_TICKS:
+            axes.set_xticks(ticks["x"], ticks["value"].map(literal))
+        setting = literal(rows["setting"].iloc[0])
+        axes.set(xlabel=setting, ylabel=f"Test {metric} (%)")
+    method_legend(figure, table, [Line2D([], [], color="k", label="validation", **_PALE)])
     return figure
 
 
@@ -105,7 +160,7 @@ def _frame_curves(axes: Axes, means: list[pd.Series]) -> None:
     floor = max(axes.get_ylim()[0], min(mean.max() for mean in means) - 20)
     axes.set_ylim(bottom=floor)
     if max(map(len, means)) > 4 * min(map(len, means)):
-        _log_x(axes)
+        log_x(axes)
         axes.set_xlim(left=0.8 * min((mean >= floor).idxmax() for mean in means))
     else:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -129,69 +184,5 @@ def _mean_curve(runs: pd.DataFrame) -> pd.DataFrame | None:
     return None if curve.empty else curve
 
 
-def _panels(
-    table: pd.DataFrame, height: float, margin: float = 0
-) -> tuple[Figure, list[tuple[Axes, str, pd.DataFrame]]]:
-    done = in_order(table[table["n"] > 0].reset_index(), TASK + METHOD).set_index("config_id")
-    titles = task_names(done)
-    tasks = [rows for _, rows in done.groupby(TASK, sort=False)]
-    columns = min(len(tasks), _COLUMNS)
-    lines = math.ceil(len(tasks) / columns)
-    width = max(6.5, columns * _PANEL + margin)
-    figure = Figure((width, lines * height), layout="constrained")
-    panels = []
-    for place, rows in enumerate(tasks, start=1):
-        axes = figure.add_subplot(lines, columns, place)
-        axes.set_title(_literal(titles[rows.index[0]]), fontsize="medium", loc="left", wrap=True)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(color="0.92")
-        axes.set_axisbelow(True)
-        panels.append((axes, _literal(metric_name(rows["metric"].iloc[0])), rows))
-    return figure, panels
-
-
-def _styles(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """A name and a look for each configuration, which a method keeps in every figure."""
-    places = table.groupby(METHOD, sort=False).ngroup()
-    return {
-        config: {
-            "label": _literal(name),
-            "color": _COLOURS[places[config] % len(_COLOURS)],
-            "ls": _DASHES[places[config] // len(_COLOURS) % len(_DASHES)],
-            "marker": _MARKERS[places[config] % len(_MARKERS)],
-        }
-        for config, name in method_names(table).items()
-    }
-
-
 def _published_mark(verified: bool) -> dict[str, Any]:
     return {"ls": "", "marker": "D", "ms": 6, "mec": "k", "mfc": "gold" if verified else "white"}
-
-
-def _log_x(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.dataLim.intervalx
-    axes.xaxis.set_major_locator(LogLocator(subs=[1] if high > 30 * low else [1, 2, 5]))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
-
-
-def _method_legend(figure: Figure, table: pd.DataFrame, **hidden: Any) -> None:
-    styles = _styles(table)
-    shown = table[table["n"] > 0].drop_duplicates(METHOD).index
-    _legend(figure, [Line2D([], [], **(styles[config] | hidden)) for config in shown], table)
-
-
-def _legend(figure: Figure, handles: list[Line2D], table: pd.DataFrame) -> None:
-    """Put a legend and any footnote below the panels, and make the figure taller to hold them."""
-    names = [str(handle.get_label()) for handle in handles]
-    columns = max(1, int(figure.get_figwidth() / (0.7 + _LETTER * max(map(len, names)))))
-    note = textwrap.wrap(footnote(table[table["n"] > 0]), int(figure.get_figwidth() / _LETTER))
-    lines = math.ceil(len(names) / columns) + len(note)
-    figure.set_figheight(figure.get_figheight() + 0.15 + 0.22 * lines)
-    legend = figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
-    legend.set_title("\n".join(note))
-
-
-def _literal(text: str) -> str:
-    return text.replace("$", r"\$")  # Matplotlib reads text between dollar signs as mathematics.

@@ -126,6 +126,12 @@ def in_order(
     return frame.sort_values(list(by), key=rank).reset_index(drop=True)
 
 
+def by_task(table: pd.DataFrame) -> list[pd.DataFrame]:
+    """The rows of an aggregated table for each of its tasks, in order."""
+    ordered = in_order(table.reset_index(), TASK + METHOD).set_index("config_id")
+    return [rows for _, rows in ordered.groupby(TASK, sort=False)]
+
+
 def _natural(value: Any) -> tuple[list[Any], str]:
     pieces = re.split(r"(\d+(?:\.\d+)?(?:e-\d+)?)", str(value))
     return [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)], str(value)

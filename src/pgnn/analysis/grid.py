@@ -18,7 +18,7 @@ class Remark(list[str]):
 class Grid:
     """The first `labels` columns hold names, and the rest hold numbers.
 
-    For LaTeX alone, a row may be a `Remark`, or a heading of one cell.
+    Except in Markdown, a row may be a `Remark`, or a heading of one cell.
     """
 
     header: list[str]

@@ -7,6 +7,7 @@ that a variant always names what was changed from a recipe.
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,6 +57,11 @@ def label(jobs: Iterable[Job]) -> dict[str, Configuration]:
     for same_model in _groups(configs, lambda c: c.job.model):
         _label_variants(same_model)
     return {config.job.config_id: config for config in configs}
+
+
+def words_of(text: str) -> list[str]:
+    """The `key=value` words of a label. A value may have spaces in it."""
+    return re.split(r" (?=[\w.]+=)", text) if text else []
 
 
 def _configuration(jobs: Sequence[Job]) -> Configuration:

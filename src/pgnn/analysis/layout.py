@@ -5,7 +5,7 @@ import pandas as pd
 from pgnn.analysis.aggregate import low_runs, mean_ranks
 from pgnn.analysis.caption import LOW, caption, has_bold
 from pgnn.analysis.cells import number, p_text, published_text, score_text
-from pgnn.analysis.frame import METHOD, TASK, in_order
+from pgnn.analysis.frame import METHOD, TASK, by_task, in_order
 from pgnn.analysis.grid import Bold, Grid, Remark
 from pgnn.analysis.names import (
     DATASET_NAMES,
@@ -18,6 +18,7 @@ from pgnn.analysis.names import (
 )
 from pgnn.analysis.shared import Shared
 
+_FULL = 0.8
 _PUBLISHED = "Published (gap)"
 # A heading, each method's score, and each method's published figure.
 _Column = tuple[str, list[str], list[str]]
@@ -36,13 +37,12 @@ def score_grid(
     labels = labels[~labels.index.duplicated()]
 
     header, scores, published = [], [], []
-    ordered = in_order(table.assign(config_id=table.index), TASK)
-    for _, column in ordered.assign(name=shared.task_labels(ordered)).groupby(TASK, sort=False):
-        cells, bold = column.set_index(METHOD).to_dict("index"), has_bold(column)
+    marks = dict.fromkeys(low["config_id"], LOW)
+    for column in by_task(table.assign(name=shared.task_labels(table))):
+        cells, bold = column.reset_index().set_index(METHOD).to_dict("index"), has_bold(column)
         texts = {}
         for method, cell in cells.items():
-            mark = LOW if cell["config_id"] in low["config_id"].array else ""
-            text = score_text(cell, intervals, shared.count, mark)
+            text = score_text(cell, intervals, shared.count, marks.get(cell["config_id"], ""))
             texts[method] = Bold(text) if bold and cell["best"] else text
         header.append(column["name"].iloc[0])
         scores.append([texts.get(method, "") for method in labels.index])
@@ -55,6 +55,21 @@ def score_grid(
     arrange = _stacked if narrow else _side_by_side
     sentences = caption(table, shared, low, len(ranks), intervals)
     return arrange(labels, list(zip(header, scores, published, strict=True)), sentences)
+
+
+def blocks(table: pd.DataFrame) -> list[pd.DataFrame]:
+    """Part a table by its tasks, so that the grid of each part has few empty cells."""
+    parts: list[pd.Index] = []
+    for column in by_task(table):
+        joined = (part.union(column.index) for part in parts)
+        for place, configs in enumerate(joined):
+            rows = table.loc[configs]
+            if len(rows) >= _FULL * rows.groupby(METHOD).ngroups * rows.groupby(TASK).ngroups:
+                parts[place] = configs
+                break
+        else:
+            parts.append(column.index)
+    return [table[table.index.isin(part)] for part in parts]
 
 
 def comparison_grid(table: pd.DataFrame) -> Grid:

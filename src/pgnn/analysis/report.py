@@ -2,9 +2,11 @@
 
 import base64
 import io
+import re
 import shlex
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import product
 from pathlib import Path
 
 import jinja2
@@ -14,32 +16,45 @@ from matplotlib.figure import Figure
 
 from pgnn import __version__
 from pgnn.analysis.aggregate import aggregate
-from pgnn.analysis.figures import curves_figure, scores_figure, time_figure
-from pgnn.analysis.grid import Bold, Grid
-from pgnn.analysis.layout import score_grid
-from pgnn.analysis.names import method_names, task_names
+from pgnn.analysis.conclusions import conclusions
+from pgnn.analysis.figures import (
+    curves_figure,
+    degree_figure,
+    scores_figure,
+    setting_figure,
+    time_figure,
+)
+from pgnn.analysis.frame import by_task
+from pgnn.analysis.grid import Bold, Grid, Remark
+from pgnn.analysis.layout import blocks, score_grid
+from pgnn.analysis.names import MODEL_NAMES, method_names, proper, task_names
+from pgnn.analysis.panels import showing
 from pgnn.analysis.published import with_published
+from pgnn.analysis.swept import swept_settings
+from pgnn.analysis.tally import Tally, tally
 from pgnn.atomic import atomic_file
 from pgnn.records.record import Record
 from pgnn.records.store import Runs
 
+Draw = Callable[[pd.DataFrame, pd.DataFrame], Figure | None]
+_DRAWN: dict[str, Draw] = {
+    "scores": scores_figure,
+    "curves": curves_figure,
+    "time": time_figure,
+    "degree": degree_figure,
+}
+
 
 class Report:
-    """The table and figures of the runs in `frame`, which are some or all of `runs`."""
+    """The conclusions, tables and figures of the runs in `frame`, which are among `runs`."""
 
     def __init__(self, runs: Runs, frame: pd.DataFrame) -> None:
         self._damaged = runs.damaged
         self._runs = runs.only(frame["run_id"])
+        self._records = [run.record for run in self._runs.finished]
         self._frame = frame
         self._table = with_published(aggregate(frame))
-        self._figures: dict[str, Figure] = {}
-        if self._runs.finished:
-            drawn = {
-                "scores": scores_figure(self._table, frame),
-                "curves": curves_figure(self._table, frame),
-                "time": time_figure(self._table, frame),
-            }
-            self._figures = {name: figure for name, figure in drawn.items() if figure}
+        self._swept = swept_settings(self._table, self._records)
 
     def html(self, title: str) -> str:
         templates = jinja2.Environment(
@@ -50,26 +65,52 @@ class Report:
             lstrip_blocks=True,
         )
         templates.tests["bold"] = lambda cell: isinstance(cell, Bold)
-        records = [run.record for run in self._runs.finished]
+        templates.tests["remark"] = lambda row: isinstance(row, Remark)
+        swept = (self._images(setting_figure, table) for table in self._swept.values())
         return templates.get_template("report.html.j2").render(
             title=title,
             version=__version__,
             runs=self._runs,
             damaged=self._damaged,
-            scores=score_grid(self._table, self._frame),
-            figures={name: _embedded(figure) for name, figure in self._figures.items()},
+            conclusions=conclusions(self._table, self._frame),
+            tables=[score_grid(part, self._frame, narrow=True) for part in blocks(self._table)],
+            figures={name: self._images(draw, self._table) for name, draw in _DRAWN.items()},
+            swept=[image for images in swept for image in images],
+            winners=self._winners(),
             failures=self._failures(),
-            commands=Counter(record.command for record in records),
-            versions=Counter(map(_versions, records)),
+            commands=Counter(record.command for record in self._records),
+            versions=Counter(map(_versions, self._records)),
             sources=self._sources(),
         )
 
     def save_figures(self, folder: Path) -> None:
-        """Write each figure as PDF, SVG and PNG."""
-        for name, figure in self._figures.items():
-            for kind in ("pdf", "svg", "png"):
+        """Write each figure, with all of its panels, as PDF, SVG and PNG."""
+        if not self._records:
+            return
+        figures = {name: draw(self._table, self._frame) for name, draw in _DRAWN.items()}
+        for key, table in self._swept.items():
+            figures["setting-" + re.sub(r"[^\w.]", "-", key)] = setting_figure(table, self._frame)
+        for (name, figure), kind in product(figures.items(), ("pdf", "svg", "png")):
+            if figure:
                 with atomic_file(folder / f"{name}.{kind}") as file:
                     file.write(_drawn(figure, kind))
+
+    def _images(self, draw: Draw, table: pd.DataFrame) -> list[tuple[str, str]]:
+        """Each task's name and picture. Apart, they can wrap in a narrow window."""
+        names, images = task_names(table), []
+        for rows in by_task(table[table["n"] > 0]):
+            runs = self._frame[self._frame["config_id"].isin(rows.index)]
+            if figure := draw(showing(table, rows.index), runs):
+                images.append((names[rows.index[0]], _embedded(figure)))
+        return images
+
+    def _winners(self) -> dict[str, Tally | None]:
+        """The best row of each task, by name."""
+        tasks, winners = task_names(self._table), {}
+        for rows in by_task(self._table[self._table["n"] > 0]):
+            best = rows["mean"].idxmax()
+            winners[f"{method_names(rows)[best]} on {tasks[best]}"] = tally(self._frame, best)
+        return winners
 
     def _failures(self) -> Mapping[tuple[str, str], list[str]]:
         """The commands that repeat the failed runs, by configuration and cause."""
@@ -83,8 +124,9 @@ class Report:
         return failures
 
     def _sources(self) -> Grid:
-        cited = self._table.dropna(subset="source").groupby("source", sort=False)["model"].unique()
-        rows = [[", ".join(models), source] for source, models in cited.items()]
+        models = proper(self._table["model"], MODEL_NAMES)
+        cited = models.groupby(self._table["source"], sort=False).unique()
+        rows = [[", ".join(names), source] for source, names in cited.items()]
         return Grid(["Models", "Source of the published figure"], rows, 2, [])
 
 

@@ -1,15 +1,13 @@
 """What all of a table's rows, columns or cells have in common, which its caption says once."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
 
 from pgnn.analysis.cells import count_text
+from pgnn.analysis.labels import words_of
 from pgnn.analysis.names import MODEL_NAMES, SPARE, metric_name, proper, split_name, task_names
-
-_BETWEEN_SETTINGS = re.compile(r" (?=[\w.]+=)")
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Shared:
         values = table[keys].iloc[0].to_dict()
         if values.get("recipe") == SPARE:
             del values["recipe"]  # A row must carry this wherever it is copied to.
-        first, *others = map(_settings, table["variant"])
+        first, *others = map(words_of, table["variant"])
         settings = [word for word in first if all(word in other for other in others)]
         whole = table[table["n"] == table["planned"]].to_dict("records")
         counts = pd.Series(map(count_text, whole)).value_counts()
@@ -46,7 +44,7 @@ class Shared:
     def method_labels(self, table: pd.DataFrame) -> pd.DataFrame:
         """The cells that name each row's method, under their headings."""
         variants = [
-            " ".join(word for word in _settings(variant) if word not in self.settings)
+            " ".join(word for word in words_of(variant) if word not in self.settings)
             for variant in table["variant"]
         ]
         models = (proper(table["model"], MODEL_NAMES) + " " + variants).str.strip()
@@ -73,7 +71,3 @@ class Shared:
         ]
         text = " ".join(words + self.settings)
         return text and f"Every row has {text}."
-
-
-def _settings(variant: str) -> list[str]:
-    return _BETWEEN_SETTINGS.split(variant) if variant else []

@@ -35,12 +35,12 @@ def main(argv: Sequence[str]) -> int:
             table = with_published(table)
         if args.compare:
             table = compare(table, runs, args.compare)
-        table = table.assign(config_id=table.index)
 
+    listed = table if args.per_run else table.assign(config_id=table.index)
     if args.format == "csv":
-        text = to_csv(table)
+        text = to_csv(listed)
     elif args.format == "json":
-        text = table.to_json(orient="records", indent=1, force_ascii=False) + "\n"
+        text = listed.to_json(orient="records", indent=1, force_ascii=False) + "\n"
     else:
         text = "\n".join(
             latex(grid, args.caption) if args.format == "latex" else grid.markdown()

@@ -1,0 +1,93 @@
+"""One configuration's test nodes, counted over its runs: by class, and by degree."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pgnn.analysis.cells import number
+from pgnn.analysis.grid import Grid
+from pgnn.analysis.names import listing
+from pgnn.records.breakdown import Breakdown
+from pgnn.records.folder import RunFolder
+
+_ENOUGH = 10
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The breakdowns of one or more runs, which have the same classes."""
+
+    runs: list[Breakdown]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.runs[0].classes
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """The mean number of test nodes in a run, by true and by predicted class."""
+        return pd.DataFrame(np.mean([run.confusion for run in self.runs], axis=0))
+
+    @property
+    def last_bucket(self) -> int:
+        """Hubs are few. From this bucket on, they are enough to be judged together."""
+        nodes = self._by_bucket()["nodes"]
+        return int(max(nodes.index[nodes[::-1].cumsum()[::-1] >= _ENOUGH], default=0))
+
+    def by_degree(self, last: int) -> pd.DataFrame:
+        """The `degrees`, `nodes` and `accuracy` of the buckets, with those after `last` in it."""
+        counts = (
+            self._by_bucket().groupby(lambda bucket: min(bucket, last)).sum().query("nodes > 0")
+        )
+        degrees = [_degrees(bucket, is_last=bucket == last) for bucket in counts.index]
+        return counts.assign(degrees=degrees, accuracy=100 * counts["hits"] / counts["nodes"])
+
+    def confusion_grid(self) -> Grid:
+        counts = self.confusion
+        shares = 100 * counts.div(counts.sum(axis="columns"), axis="index")
+        cells = shares.map(lambda share: number("{:.0f}", share)).to_numpy().tolist()
+        rows = [[name, *row] for name, row in zip(self.classes, cells, strict=True)]
+        caption = "Confusion matrix: the percent of each true class (row) by prediction (column)."
+        return Grid(["Class", *self.classes], rows, 1, [caption])
+
+    def class_grid(self) -> Grid:
+        counts = self.confusion
+        hits, true, predicted = 100 * np.diag(counts), counts.sum(axis="columns"), counts.sum()
+        scores = pd.DataFrame(
+            {
+                "Precision": hits / predicted,
+                "Recall": hits / true,
+                "F1": 2 * hits / (true + predicted),
+            }
+        )
+        cells = scores.map(lambda score: number("{:.1f}", score) or "–")
+        cells.insert(0, "Test nodes", true.map("{:,.0f}".format))
+        cells.insert(0, "Class", self.classes)
+        missed = list(cells["Class"][(predicted == 0) & (true > 0)])
+        caption = [f"In percent, over the test nodes of its runs (n={len(self.runs)})."]
+        caption += [f"Never predicted: {listing(missed)}."] if missed else []
+        return Grid(list(cells), cells.to_numpy().tolist(), 1, caption)
+
+    def _by_bucket(self) -> pd.DataFrame:
+        """The mean numbers of `nodes` and `hits` in a run."""
+        counts = ({"nodes": run.nodes_by_degree, "hits": run.hits_by_degree} for run in self.runs)
+        return pd.concat(map(pd.DataFrame, counts)).groupby(level=0).sum() / len(self.runs)
+
+
+def tally(runs: pd.DataFrame, config: str) -> Tally | None:
+    """Older runs have no breakdown, and a lost one costs no result."""
+    found = []
+    for folder in filter(None, runs["run_dir"][runs["config_id"] == config]):
+        with suppress(OSError, ValueError):
+            found.append(Breakdown.from_json(RunFolder(Path(folder)).breakdown.read_bytes()))
+    return Tally([run for run in found if run.classes == found[0].classes]) if found else None
+
+
+def _degrees(bucket: int, is_last: bool) -> str:
+    lowest = 2**bucket // 2
+    if is_last:
+        return f"{lowest}+"
+    return f"{lowest}–{2 * lowest - 1}" if lowest > 1 else str(lowest)
