@@ -71,8 +71,11 @@ class NodeClassifier(LightningModule):
 
     @property
     def is_self_contained(self) -> bool:
-        """Whether training reads nothing that is logged, as a scheduler may."""
-        return self._scheduler is None and not isinstance(self.model, LightningModule)
+        """Whether training reads nothing that is logged, as one kind of scheduler does."""
+        scheduler = self._scheduler and self._scheduler(self._optimizer(self.parameters()))
+        return not (
+            isinstance(scheduler, ReduceLROnPlateau) or isinstance(self.model, LightningModule)
+        )
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self.model(*args, **kwargs)
