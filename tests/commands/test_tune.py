@@ -168,3 +168,15 @@ def test_two_workers_share_a_search_and_a_killed_one_is_one_line(pgnn, monkeypat
     tune = "tune", *OWN, "model=trapped", *QUICK, "workers=2", "trials=4", "seeds=1", "finalists=1"
     assert "a worker died" in pgnn(*tune, status=1).stderr
     assert [trial.state.name for trial in trials()] == 4 * ["COMPLETE"]
+
+
+def test_a_trial_can_be_scored_over_several_splits(pgnn, inline):
+    common = "model=gcn", *QUICK, "split=random", "split.train=5", "split.val=10"
+    pgnn("tune", *common, "split.seed=4", "splits=3", "trials=2")
+    summary = yaml.safe_load(RECIPE.read_text())["search"]
+    assert summary["split"] == "random 4 to 6" and summary["seeds"] == [FIRST_SEED]
+    done = pgnn("run", "-m", *common, "recipe=tuned", "split.seed=4,5,6", f"seed={FIRST_SEED}")
+    scores = [100 * record.metrics["val_acc"] for record in records()]
+    assert len(set(scores)) > 1 and sum(scores) / 3 == pytest.approx(summary["score"], abs=0.01)
+    assert "may be test nodes here" in done.stderr
+    assert "one split" in pgnn("tune", "model=gcn", *QUICK, "splits=2", status=2).stderr

@@ -14,11 +14,12 @@ from pgnn.signals import interruptible
 from pgnn.startup import slow_imports
 from pgnn.sweeps.progress import progress_line
 
-OPTIONS = "trials", "seeds", "workers", "minutes", "score", "finalists", "space"
+OPTIONS = "trials", "seeds", "splits", "workers", "minutes", "score", "finalists", "space"
 HELP = """\
 settings of the search:
   trials=50      how many trials there are to be in all; run again with more to go on
-  seeds=3        each trial's score is the mean over so many seeds
+  seeds=3        each trial's score is the mean over so many seeds; 1 with several splits
+  splits=1       and over so many splits, counting up from split.index or split.seed
   workers=1      trials that run side by side
   minutes=null   start no trial after this long
   score=val      or spare: the labelled nodes in no part of the split. Tables mark such a recipe

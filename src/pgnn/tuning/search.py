@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from statistics import fmean
 from typing import Any, Literal
 
@@ -45,11 +46,16 @@ class Budget:
     """The settings of a search, which `pgnn tune --help` explains."""
 
     trials: Count = 50
-    seeds: Count = 3
+    seeds: Count | None = None
+    splits: Count = 1
     workers: Count = 1
     minutes: Positive | None = None
     score: Literal["val", "spare"] = "val"
     finalists: Whole | None = None
+
+    @property
+    def seeds_a_split(self) -> int:
+        return self.seeds or (3 if self.splits == 1 else 1)
 
 
 class Search:
@@ -64,6 +70,8 @@ class Search:
         forget_datasets()
         dataset, split = load_data(start)
         require_device(start)
+        self._splits = _split_choices(start, split.index, budget.splits)
+        load_data(self._settings({}, 0, self._splits[-1]))
         if budget.score == "spare":
             spare_nodes(dataset, split)
         for values in [{}, *({key: x} for key, each in space.items() for x in extremes(each))]:
@@ -73,7 +81,13 @@ class Search:
         self._split, code = split, Code(start.config)
         self.recipe = start.output_dir / "tuned" / start.model
         self.recipe /= file_name(start.dataset, start.objective)
-        rest = split.index, repr(space), budget.seeds, *["spare"] * (budget.score == "spare")
+        rest = (
+            split.index,
+            repr(space),
+            budget.seeds_a_split,
+            *["spare"] * (budget.score == "spare"),
+        )
+        rest += tuple(self._splits[1:])
         stores = [
             self.recipe.with_name(f"{self.recipe.stem}-{digest(job.config_id, *rest)}.db")
             for job in (
@@ -143,7 +157,7 @@ class Search:
         )
 
     def _evaluate(self, trial: optuna.Trial) -> float:
-        """The mean over the seeds, unless the trial is pruned within or after one of them."""
+        """The mean over the seeds and splits, unless the trial is pruned on the way."""
         space = self._space
         if self._start_taken.acquire(blocking=False):
             trial.set_user_attr("start", True)
@@ -151,9 +165,10 @@ class Search:
         values = {key: suggest(trial, key, each) for key, each in space.items()}
         scores: list[float] = []
         began = time.monotonic()
-        for step in range(self._budget.seeds):
+        runs = [*product(range(FIRST_SEED, FIRST_SEED + self._budget.seeds_a_split), self._splits)]
+        for step, run in enumerate(runs):
             bars = pruning.bars(_finished(trial.study)) if space and step == 0 else []
-            score = self._score(values, FIRST_SEED + step, bars)
+            score = self._score(values, *run, bars)
             trial.set_user_attr("seconds", time.monotonic() - began)
             if score.value is None:
                 raise optuna.TrialPruned
@@ -162,19 +177,22 @@ class Search:
                 trial.set_user_attr("at_cap", score.at_cap)
             scores.append(score.value)
             trial.report(mean := fmean(scores), step)
-            if step + 1 < self._budget.seeds and pruning.trails(mean, step, _finished(trial.study)):
+            if step + 1 < len(runs) and pruning.trails(mean, step, _finished(trial.study)):
                 raise optuna.TrialPruned
         return mean
 
-    def _score(self, values: dict[str, Any], seed: int, bars: Sequence[float] = ()) -> Score:
-        settings, on_spare = self._settings(values, seed), self._budget.score == "spare"
+    def _score(
+        self, values: dict[str, Any], seed: int, split: str, bars: Sequence[float] = ()
+    ) -> Score:
+        settings, on_spare = self._settings(values, seed, split), self._budget.score == "spare"
         future = self._pool.submit(score_seed, settings, on_spare, bars)
         while not wait([future], timeout=0.2).done:
             raise_if_interrupted()
         return future.result()
 
-    def _settings(self, values: dict[str, Any], seed: int = 0) -> Settings:
+    def _settings(self, values: dict[str, Any], seed: int = 0, split: str = "") -> Settings:
         arguments = [f"{key}={json.dumps(_tidy(value))}" for key, value in values.items()]
+        arguments += split.split()
         with self._composing:
             return self._composer.compose([*self._start.overrides, *arguments, f"seed={seed}"])
 
@@ -182,7 +200,9 @@ class Search:
         """A trial's mean on seeds that played no part in its being chosen. It is stored."""
         if (key := f"final {trial.number}") not in study.user_attrs:
             began = time.monotonic()
-            scores: list[Any] = [self._score(trial.params, seed).value for seed in seeds]
+            scores: list[Any] = [
+                self._score(trial.params, *run).value for run in product(seeds, self._splits)
+            ]
             mean = None if None in scores else fmean(scores)
             study.set_user_attr(key, {"mean": mean, "seconds": time.monotonic() - began})
         return study.user_attrs[key]["mean"]
@@ -191,11 +211,11 @@ class Search:
         budget, trials = self._budget, study.get_trials(states=COUNTED)
         ranked = sorted(_finished(study), key=lambda trial: -(trial.value or 0))
         start = [trial for trial in ranked if "start" in trial.user_attrs]
-        seeds = range(FIRST_SEED, FIRST_SEED + budget.seeds)
+        seeds = range(FIRST_SEED, FIRST_SEED + budget.seeds_a_split)
         means = {trial.number: trial.value for trial in ranked}
         finalists = 3 * (budget.score == "spare") if budget.finalists is None else budget.finalists
         if finalists:
-            seeds = range(seeds.stop, seeds.stop + budget.seeds)
+            seeds = range(seeds.stop, seeds.stop + len(seeds))
             ranked = ranked[:finalists] + [each for each in start if each not in ranked[:finalists]]
             with ThreadPoolExecutor(budget.workers) as threads:
                 finals = threads.map(partial(self._final, study, seeds), ranked)
@@ -216,7 +236,8 @@ class Search:
             "finalists": len(ranked) if finalists else 0,
             "seeds": list(seeds),
             "minutes": round(sum(each.get("seconds", 0) for each in timed) / 60, 1),
-            "split": f"{self._split.kind} {self._split.index}",
+            "split": f"{self._split.kind} {self._split.index}"
+            + f" to {self._split.index + budget.splits - 1}" * (budget.splits > 1),
             "split_hash": split_hash(self._split),
             "keys": list(self._space),
             "importance": _importance(study),
@@ -225,6 +246,14 @@ class Search:
         config = self._settings(best.params).config
         write_recipe(self.recipe, config, f"pgnn tune {self._start}", summary)
         return summary
+
+
+def _split_choices(start: Settings, first: int, count: int) -> list[str]:
+    """The setting that chooses each split. The first needs none."""
+    key = "index" if "index" in start.config["split"] else "seed"
+    if count > 100:
+        raise InputError(f"splits is {count}, but must be at most 100")
+    return ["", *(f"split.{key}={first + k}" for k in range(1, count))]
 
 
 def _finished(study: optuna.Study) -> list[FrozenTrial]:
