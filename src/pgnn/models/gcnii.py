@@ -5,7 +5,8 @@ from torch import Tensor
 
 from pgnn.bounds import Count, Positive, Rate, Share, checked
 from pgnn.models.base import GraphModel, Linear, or_else, uniform
-from pgnn.ops import Features, Graph, drop, polynomial, product
+from pgnn.ops import Features, Graph, drop
+from pgnn.ops.stack import restarting_stack
 
 
 @checked
@@ -40,8 +41,6 @@ class GCNII(GraphModel):
         p = self.rate(self.dropout)
         h_0 = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
         identity = torch.eye(h_0.shape[1], dtype=h_0.dtype, device=h_0.device)
-        h = drop(h_0, p)
-        for weight in identity.lerp(self.layers, h_0.new_tensor(self.betas)[:, None, None]):
-            s = polynomial(graph.normalised, [0, 1 - self.alpha], h, (self.alpha, h_0))
-            h = product(s, weight, relu=True, dropout=p)
+        weights = identity.lerp(self.layers, h_0.new_tensor(self.betas)[:, None, None])
+        h = restarting_stack(graph.normalised, drop(h_0, p), h_0, weights, self.alpha, p)
         return self.decoder(h)

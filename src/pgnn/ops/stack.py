@@ -1,0 +1,67 @@
+"""GCNII's layers as one autograd node. With many small ones, Python costs as much as they do."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from pgnn.ops._cpu.kernels import Mask
+from pgnn.ops.backend import kernels_serve
+from pgnn.ops.dropout import activation_gradient, draw_mask
+from pgnn.ops.matmul import run_cross, run_matmul
+from pgnn.ops.polynomial import polynomial
+from pgnn.ops.product import product, run_product
+from pgnn.ops.sparse import SparseMatrix
+
+
+def restarting_stack(
+    matrix: SparseMatrix, h: Tensor, h_0: Tensor, weights: Tensor, alpha: float, dropout: float
+) -> Tensor:
+    """For each W of `weights`: H ← dropout(relu(((1 − α) matrix H + α H₀) W))."""
+    nodes, width = h.shape
+    fits = (matrix.shape, h_0.shape, weights.shape[1:]) == ((nodes, nodes), h.shape, (width, width))
+    is_plain = not (matrix.values.requires_grad or torch.is_autocast_enabled("cpu"))
+    if fits and is_plain and kernels_serve(matrix.values, h, h_0, weights):
+        masks = [draw_mask(dropout) for _ in range(len(weights))]
+        return _Stack.apply(h, h_0, weights, matrix, alpha, masks, torch.is_grad_enabled())
+    for weight in weights:
+        h = polynomial(matrix, [0, 1 - alpha], h, (alpha, h_0))
+        h = product(h, weight, relu=True, dropout=dropout)
+    return h
+
+
+class _Stack(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        h: Tensor,
+        h_0: Tensor,
+        weights: Tensor,
+        matrix: SparseMatrix,
+        alpha: float,
+        masks: list[Mask],
+        keep: bool,
+    ) -> Tensor:
+        kept: list[Tensor] = []
+        for weight, mask in zip(weights, masks, strict=True):
+            mixed = run_product(matrix, h, (1 - alpha, 0.0, alpha), z=h_0)
+            h = run_matmul(mixed, weight, relu=True, mask=mask)
+            kept += [mixed, h] * keep
+        ctx.constants = matrix, alpha, masks
+        ctx.save_for_backward(weights, *kept)
+        return h
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        (weights, *kept), (matrix, alpha, masks) = ctx.saved_tensors, ctx.constants
+        d_h_0, d_weights = grad.new_zeros(grad.shape), []
+        for weight, mask in zip(weights.mT.flip(0).contiguous(), masks[::-1], strict=True):
+            h, mixed = kept.pop(), kept.pop()
+            grad = activation_gradient(grad, h, True, mask)
+            d_weights.append(run_cross(mixed, grad))
+            grad = run_matmul(grad, weight)
+            d_h_0.add_(grad, alpha=alpha)
+            grad = run_product(matrix.T, grad, (1 - alpha, 0.0, 0.0))
+        return grad, d_h_0, torch.stack(d_weights[::-1]), None, None, None, None
