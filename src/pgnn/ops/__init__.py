@@ -3,6 +3,7 @@
 Each has a plain PyTorch form, which is the reference, and a compiled one for float32 on a CPU.
 """
 
+from pgnn.ops.activation import Activation
 from pgnn.ops.attention import attention
 from pgnn.ops.backend import use_kernels
 from pgnn.ops.blend import blend
@@ -14,6 +15,7 @@ from pgnn.ops.product import product
 from pgnn.ops.sparse import Features, SparseMatrix, dense
 
 __all__ = [
+    "Activation",
     "FeatureNorm",
     "Features",
     "Graph",

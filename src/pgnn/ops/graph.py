@@ -1,5 +1,6 @@
 """A graph and its operators, each normalised once and kept for as long as the graph lives."""
 
+import copy
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -17,10 +18,17 @@ class Graph:
 
     Row i of each operator gathers from the nodes that have an edge to i, as in PyG. The square
     ones share one pattern: the edges, and the whole diagonal.
+
+    Attributes:
+        direction: For a directed graph, whose `adjacency` still has every link both ways: at each
+            entry (i, j), 1 if the link runs only from j to i, −1 if only from i to j, and else 0.
+        known: Only for a `LabelModel`: `[nodes, classes]`, with a 1 at each known label.
     """
 
-    def __init__(self, adjacency: SparseMatrix) -> None:
-        self.adjacency = adjacency
+    known: Tensor
+
+    def __init__(self, adjacency: SparseMatrix, direction: Tensor | None = None) -> None:
+        self.adjacency, self.direction = adjacency, direction
         self._derived: dict[Hashable, tuple[Features, int, Any]] = {}
 
     @classmethod
@@ -42,6 +50,35 @@ class Graph:
         sources, targets = torch.cat([edge_index, nodes.expand(2, -1)], dim=1)
         values = torch.cat([weights.to(like.dtype), like.new_zeros(size)])
         return cls(SparseMatrix.from_entries(targets, sources, values, (size, size)))
+
+    def directed(self, links: Tensor) -> "Graph":
+        """The same graph, told which of its edges, as sources and targets, really are links."""
+        pattern = self.adjacency.pattern
+        rows, columns, size = pattern.rows.long(), pattern.columns.long(), pattern.shape[0]
+        places = links[1] * size + links[0]
+        forth = torch.isin(rows * size + columns, places)
+        back = torch.isin(columns * size + rows, places)
+        return Graph(self.adjacency, forth.to(self.adjacency.values.dtype) - back.int())
+
+    def knowing(self, known: Tensor) -> "Graph":
+        """A copy that also holds some nodes' labels."""
+        graph = copy.copy(self)
+        graph.known, graph._derived = known, {}
+        return graph
+
+    @cached_property
+    def links(self) -> list[SparseMatrix]:
+        """[A], or for a directed graph what gathers from incoming and from outgoing links."""
+        if self.direction is None:
+            return [self.adjacency]
+        sides = self.direction >= 0, self.direction <= 0
+        return [self.adjacency.with_values(self.adjacency.values * side) for side in sides]
+
+    @cached_property
+    def flow(self) -> SparseMatrix:
+        """Â with a minus for outgoing links, and without those that run both ways."""
+        sign = 0 if self.direction is None else self.direction
+        return self.adjacency.with_values(self.normalised.values * sign)
 
     @cached_property
     def looped(self) -> SparseMatrix:
@@ -99,17 +136,16 @@ class Graph:
 
     @cached_property
     def edges(self) -> tuple[Tensor, Tensor]:
-        """`edge_index` and `edge_weight`, as PyG layers take them."""
-        pattern, values = self.adjacency.pattern, self.adjacency.values
-        present = values != 0
-        return torch.stack([pattern.columns[present], pattern.rows[present]]).long(), values[
-            present
-        ]
+        """`edge_index` and `edge_weight`, as PyG layers take them. Directed links run one way."""
+        pattern, values = self.adjacency.pattern, self.links[0].values
+        kept = values != 0
+        return torch.stack([pattern.columns[kept], pattern.rows[kept]]).long(), values[kept]
 
     def drop_edges(self, p: float) -> "Graph":
         """Lose each directed edge with probability `p`. The operators are normalised afresh."""
         values = self.adjacency.values
-        return Graph(self.adjacency.with_values(values * (torch.rand_like(values) >= p)))
+        thinned = self.adjacency.with_values(values * (torch.rand_like(values) >= p))
+        return Graph(thinned, self.direction)
 
     def derive(self, name: Hashable, x: Features, compute: Callable[[], T]) -> T:
         """Compute something from this graph and `x`, once for as long as `x` stays the same."""
