@@ -33,10 +33,12 @@ selection:
   stop: either  # metric, loss, either, train_loss, trend or never
   patience: 100
   penalised: false
+  threshold: auto  # for two classes: auto, none, f1, balanced_acc or a probability
 
 features:
   row_length: null  # scale each row to this Euclidean length
   batch_norm: false  # normalise each column, before the model sees it
+  neighbour_labels: false  # the training labels around a node are an input
 
 augment:
   drop_edge: 0.0

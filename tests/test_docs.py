@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from pgnn.cli import main
-from pgnn.runs.predict import restore
+from pgnn.runs.restore import restore
 from pgnn.runs.saved import SavedModel
 from tests.commands.shell import write
 from tests.records.sample_runs import finish, record, sweep

@@ -6,7 +6,8 @@ model:
   num_layers: 8
   alpha: 0.1
   order: 3  # terms of the Bessel series
-  w0: restart  # restart or state
+  w0: restart  # restart, state, or learned: the general form
+  norm: none  # between the general form's layers: none, batch or layer
   weight_form: full  # W's learned part: full, diagonal or fixed
   true_j0: false
   lambda_form: node  # node, scalar or fixed

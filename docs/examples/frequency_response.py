@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from pgnn.models import APPNP
 from pgnn.ops import Graph, polynomial
 from pgnn.records.store import scan
-from pgnn.runs.predict import restore
+from pgnn.runs.restore import restore
 from pgnn.runs.saved import SavedModel
 
 SAMPLES = 150

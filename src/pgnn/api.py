@@ -98,7 +98,7 @@ def train(
     seeded = runtime(config["seed"], config["threads"], config["fast"])
     with seeded, tempfile.TemporaryDirectory() as folder:
         if isinstance(model, nn.Module):
-            network = feature_settings(config).attach(model, dataset.features.shape[1])
+            network = feature_settings(config).attach(model, sizes_of(dataset))
         else:
             network = build_model(config, sizes_of(dataset))
         training = build_training(settings, network, dataset, split, Path(folder))
@@ -108,7 +108,7 @@ def train(
     return Result(
         metrics=training.scores | scores,
         predictions=classes[logits.argmax(dim=1)],
-        probabilities=logits.softmax(dim=1),
+        probabilities=training.raw_logits.cpu().softmax(dim=1),
         classes=classes,
         history=pd.DataFrame(training.history),
         model=network.cpu(),

@@ -5,11 +5,25 @@ import torch
 GRAPH = "dataset=synthetic dataset.num_nodes=120 dataset.num_features=30 dataset.num_classes=3"
 # The plain path draws the same masks on every CPU. Other tests hold the fast path to it.
 COMMON = f"{GRAPH} dataset.scale=none fast=false trainer=cpu trainer.max_epochs=4".split()
+COMMON += ["recipe=none"]
 NARROW = "model.hidden_channels=8"
+FEW_TREES = "model.max_rounds=5 model.min_leaf_size=3 model.feature_share=1"
 LOOP = "pgnn.training.fit.Training"
 
 CASES = {
     f"model=appnp {NARROW}": "pgnn.models.APPNP",
+    f"model=boosted_trees {FEW_TREES}": "pgnn.models.BoostedTrees",
+    f"model=chebnet2 {NARROW}": "pgnn.models.ChebNetII",
+    f"model=correct_smooth {NARROW}": "pgnn.models.CorrectSmooth",
+    f"model=fagcn {NARROW}": "pgnn.models.FAGCN",
+    f"model=gprgnn {NARROW}": "pgnn.models.GPRGNN",
+    "model=label_propagation": "pgnn.models.LabelPropagation",
+    "model=majority split=full": "pgnn.models.Majority",
+    f"model=gcn_star {NARROW} model.norm=layer": "pgnn.models.Star",
+    f"model=sage_star {NARROW} model.norm=none": "pgnn.models.Star",
+    f"model=gat_star {NARROW} model.residual=false": "pgnn.models.Star",
+    "model=mlp objective=weighted split=full": "pgnn.training.Weighted",
+    "model=mlp features.neighbour_labels=true": LOOP,
     f"model=cheb {NARROW}": "pgnn.models.ChebNet",
     f"model=dgi {NARROW}": "pgnn.models.DGI",
     "model=gat": "pgnn.models.GAT",
@@ -25,6 +39,7 @@ CASES = {
     f"model=pdegcn {NARROW} model.num_layers=3": "pgnn.models.PDEGCN",
     f"model=pdegcn {NARROW} model.num_layers=3 model.dynamics=mixed": "pgnn.models.PDEGCN",
     f"model=pgnn {NARROW} model.num_layers=3": "pgnn.models.PGNN",
+    f"model=pgnn {NARROW} model.w0=learned model.norm=batch model.num_layers=2": "pgnn.models.PGNN",
     f"model=pgnn {NARROW} model.num_layers=3 model.batch_norm=true model.w0=state "
     "model.true_j0=true model.laplacian=combinatorial": "pgnn.models.PGNN",
     f"model=pgnn_lite {NARROW} model.num_layers=3": "pgnn.models.PGNNLite",

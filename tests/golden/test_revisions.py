@@ -30,7 +30,8 @@ def numbers_of(line):
         model = build_model(settings.config, sizes_of(dataset))
         fitted = build_training(settings, model, dataset, split)
         fitted.fit()
-    losses = [*(row["train_loss"] for row in fitted.history), fitted.scores["val_loss"]]
+    losses = [row["train_loss"] for row in fitted.history if "train_loss" in row]
+    losses.append(fitted.scores["val_loss"])
     return [*(round(loss, 6) for loss in losses), fitted.best_epoch]
 
 

@@ -38,7 +38,7 @@ def test_the_norm_is_torchs_batch_norm_before_any_model(kind):
     torch.manual_seed(0)
     model = (kind(9, 4, 2, 3) if kind is GraphSAGE else kind(9, 3)).eval()
     bare, norm = copy.deepcopy(model).double(), torch.nn.BatchNorm1d(9).double()
-    shake(NORM.attach(model, 9).feature_norm).train()
+    shake(NORM.attach(model, {"num_features": 9}).feature_norm).train()
     norm.load_state_dict(model.feature_norm.state_dict(), strict=False)
     found = model(X if kind is GraphSAGE else SparseMatrix.from_dense(X), EDGES)
     expected = bare(norm(X.double()), EDGES)
@@ -49,7 +49,9 @@ def test_the_norm_is_torchs_batch_norm_before_any_model(kind):
 
 def test_with_dropout_the_fast_path_is_the_reference(monkeypatch):
     share_masks(monkeypatch)
-    model = shake(NORM.attach(PGNN(9, 3, hidden_channels=8, num_layers=2), 9), 0.1)
+    model = shake(
+        NORM.attach(PGNN(9, 3, hidden_channels=8, num_layers=2), {"num_features": 9}), 0.1
+    )
     reference = copy.deepcopy(model).double()
     torch.manual_seed(1)
     fast = gradients(model(SparseMatrix.from_dense(X), EDGES), model.parameters())

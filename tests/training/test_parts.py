@@ -120,3 +120,9 @@ def test_reordering_and_cutting_down_the_graph_change_no_logit_or_gradient(datas
             for each in (fast, plain)
         )
     )
+
+
+def test_a_groups_total_decay_is_shared_among_the_labels():
+    groups = {"w": {"match": "weight", "weight_decay": 0.01, "total_decay": 10.0}}
+    weight, bias = parameter_groups(torch.nn.Linear(2, 2), groups, labels=200)
+    assert weight["weight_decay"] == pytest.approx(0.06) and bias.keys() == {"params"}

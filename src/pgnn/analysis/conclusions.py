@@ -9,6 +9,7 @@ from pgnn.analysis.cells import number, p_text
 from pgnn.analysis.frame import by_task, run_frame, scores_by_config
 from pgnn.analysis.names import SPARE, listing, method_keys, method_names, metric_name, task_names
 from pgnn.analysis.statistics import LEVEL, difference
+from pgnn.analysis.tally import tally
 from pgnn.records.store import Runs
 
 Scores = dict[str, pd.Series]
@@ -39,7 +40,31 @@ def advice(stored: Runs) -> str:
         if "boosted_trees" in models and models & {*_BLIND} and models - {*_BLIND, "boosted_trees"}:
             where = f"{place}: " if len(contests) > 1 else ""
             lines.append(f"{where}{_choice(rows)} {_on_the_graph(rows, scores)}")
+    if lines and any(_sums_up_edges(run.record.config["dataset"]) for run in stored.finished):
+        lines.append(
+            "The MLP too had the counts and sums of each node's own edges. To judge the graph as a "
+            "whole, compare with model=mlp dataset.edge_features=false."
+        )
     return "\n".join(lines)
+
+
+def missed_classes(stored: Runs) -> list[str]:
+    """A warning for each model that gives some class to no test node."""
+    runs, warnings = run_frame(stored), []
+    for config, (model, dataset) in (
+        runs.groupby("config_id")[["model", "dataset"]].first().T.items()
+    ):
+        if model != "majority" and (counts := tally(runs, config)) and counts.missed:
+            missed = listing([*map(repr, counts.missed)], most=3)
+            warnings.append(
+                f"{model} never predicts {missed} on the test nodes of {dataset}. If that matters, "
+                "try objective=weighted, or dataset.metric=balanced_acc or average_precision"
+            )
+    return sorted(set(warnings))
+
+
+def _sums_up_edges(dataset: dict[str, object]) -> bool:
+    return bool(dataset.get("edge_features", dataset.get("directed")))
 
 
 def _contests(table: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -32,6 +32,13 @@ class Tally:
         return pd.DataFrame(np.mean([run.confusion for run in self.runs], axis=0))
 
     @property
+    def missed(self) -> list[str]:
+        """The classes that test nodes have, and that none is given in any run."""
+        counts = self.confusion
+        is_missed = (counts.sum() == 0) & (counts.sum(axis="columns") > 0)
+        return [name for name, missed in zip(self.classes, is_missed, strict=True) if missed]
+
+    @property
     def last_bucket(self) -> int:
         """Hubs are few. From this bucket on, they are enough to be judged together."""
         nodes = self._by_bucket()["nodes"]
@@ -66,9 +73,8 @@ class Tally:
         cells = scores.map(lambda score: number("{:.1f}", score) or "–")
         cells.insert(0, "Test nodes", true.map("{:,.0f}".format))
         cells.insert(0, "Class", self.classes)
-        missed = list(cells["Class"][(predicted == 0) & (true > 0)])
         caption = [f"In percent, over the test nodes of its runs (n={len(self.runs)})."]
-        caption += [f"Never predicted: {listing(missed)}."] if missed else []
+        caption += [f"Never predicted: {listing(self.missed)}."] if self.missed else []
         return Grid(list(cells), cells.to_numpy().tolist(), 1, caption)
 
     def _by_bucket(self) -> pd.DataFrame:

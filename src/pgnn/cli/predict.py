@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from omegaconf import OmegaConf
 
-from pgnn.atomic import write_text
+from pgnn.atomic import atomic_file, write_text
 from pgnn.cli.guard import require_replaceable
 from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError
@@ -16,9 +16,9 @@ from pgnn.records.store import Finished, Runs, scan
 from pgnn.startup import slow_imports
 
 if TYPE_CHECKING:
-    from pgnn.runs.predict import Prediction
+    import pandas as pd
 
-FIRST_COLUMNS = "node", "label", "confidence"
+    from pgnn.runs.predict import Prediction
 
 
 def main(argv: Sequence[str]) -> int:
@@ -28,15 +28,16 @@ def main(argv: Sequence[str]) -> int:
     require_replaceable(args.out, found, (changes.get(key) for key in FILE_KEYS))
 
     with slow_imports():
-        from pgnn.runs import predict
+        from pgnn.runs import predict, restore
 
-    chosen = predict.best_configuration(runs)
-    prediction, record = predict.predict_with(chosen, changes), chosen[0].record
-    write_text(args.out, _to_csv(prediction))
+    chosen = restore.best_configuration(runs)
+    prediction = predict.predict_with(chosen, changes, args.calibrate, args.embeddings)
+    _write(_to_table(prediction, args.known), args.out)
+    record = chosen[0].record
     if prediction.dataset.fingerprint[:16] != record.data_hash:
         print("This is not the graph that was trained on.", file=sys.stderr)
         print(*prediction.dataset.notes, sep="\n", file=sys.stderr)
-    if not predict.has_same_code(chosen[0]):
+    if not restore.has_same_code(chosen[0]):
         print(
             "warning: the model's code, or pgnn's, has changed since training, so these "
             "predictions may not be the ones that were scored",
@@ -45,7 +46,7 @@ def main(argv: Sequence[str]) -> int:
     used = f"seed {record.seed}" if len(chosen) == 1 else f"the mean of {len(chosen)} runs"
     print(
         f"Wrote {prediction.dataset.num_nodes:,} nodes to {args.out}, from {record.model}, {used} "
-        f"(val_{record.metric} {100 * predict.validation_mean(chosen):.1f})."
+        f"(val_{record.metric} {100 * restore.validation_mean(chosen):.1f})."
     )
     return 0
 
@@ -73,31 +74,50 @@ def _changes(overrides: Sequence[str]) -> dict[str, Any]:
     return changes.get("dataset", {})
 
 
-def _to_csv(prediction: "Prediction") -> str:
+def _to_table(prediction: "Prediction", with_known: bool) -> "pd.DataFrame":
     import pandas as pd
 
+    classes, dataset, winners = prediction.classes, prediction.dataset, prediction.winners.numpy()
+    probabilities = prediction.probabilities.numpy().round(6)
+    first = {
+        "node": dataset.node_ids or range(dataset.num_nodes),
+        "label": [classes[winner] for winner in winners],
+        "confidence": probabilities[range(len(winners)), winners],
+    }
+    last: dict[str, Any] = {}
+    if with_known:
+        last["known_label"] = pd.array([[*classes, None][label] for label in dataset.labels], "str")
+    if prediction.embeddings is not None:
+        last |= {f"embedding_{k}": each for k, each in enumerate(prediction.embeddings.T.numpy())}
+    names = [f"{name} (class)" if name in (*first, *last) else name for name in classes]
+    parts = pd.DataFrame(first), pd.DataFrame(probabilities, columns=names), pd.DataFrame(last)
+    return pd.concat(parts, axis="columns")
+
+
+def _write(table: "pd.DataFrame", path: Path) -> None:
     from pgnn.analysis.csv_files import to_csv
 
-    classes, dataset = prediction.classes, prediction.dataset
-    columns = [f"{name} (class)" if name in FIRST_COLUMNS else name for name in classes]
-    table = pd.DataFrame(prediction.probabilities.numpy().round(6), columns=columns)
-    confidence, winners = prediction.probabilities.max(dim=1)
-    table.insert(0, "node", dataset.node_ids or range(dataset.num_nodes))
-    table.insert(1, "label", [classes[winner] for winner in winners.tolist()])
-    table.insert(2, "confidence", confidence.numpy().round(6))
-    return to_csv(table)
+    if path.suffix.lower() != ".parquet":
+        return write_text(path, to_csv(table))
+    with atomic_file(path) as file:
+        return table.to_parquet(file, index=False)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pgnn predict",
-        description="Write every node's predicted class and probabilities to a CSV file. Given a "
+        description="Write every node's predicted class and probabilities to a file. Given a "
         "sweep's folder, it averages the runs of the configuration that is best on validation.",
     )
     add = parser.add_argument
     add("folder", type=Path, metavar="RUN_DIR", help="the folder of one run, or of a sweep")
     add("overrides", nargs="*", metavar="dataset.KEY=VALUE", help="a newer version of the graph")
-    add("--out", type=Path, required=True, metavar="FILE", help="the CSV file to write")
+    add(
+        "--out", type=Path, required=True, metavar="FILE", help="a CSV file, or one named *.parquet"
+    )
+    add("--calibrate", action="store_true", help="calibrate the probabilities on validation")
+    add("--known", action="store_true", help="add each node's own label, if it has one")
+    add("--embeddings", action="store_true", help="add each node's last hidden state")
     add("--model", help="choose only among this model's runs")
     add("--dataset", help="choose only among the runs on this dataset")
     return parser

@@ -85,13 +85,17 @@ def _show(composer: Composer, args: argparse.Namespace) -> None:
 
 
 def _conclude(runs: list[PlannedRun], trained: bool) -> int:
-    from pgnn.analysis import log_summary, markdown_table
+    from pgnn.analysis import advice, log_summary, markdown_table, missed_classes
     from pgnn.records.store import read_folders
     from pgnn.runs.loggers import build_logger
 
     stored, first = read_folders(run.folder for run in runs), runs[0]
     if stored.finished:
         print(markdown_table(stored), flush=True)
+        if sentences := advice(stored):
+            print(f"\n{sentences}", flush=True)
+        for warning in missed_classes(stored):
+            print(f"warning: {warning}", file=sys.stderr)
         place = first.folder.path if len(runs) == 1 else first.settings.output_dir
         note = "" if trained else " Nothing was missing; force=true trains again."
         print(f"Saved in {place}.{note}", file=sys.stderr)

@@ -59,7 +59,7 @@ def check_config(config: dict[str, Any]) -> None:
             raise InputError(
                 f'{prefix} needs a pattern of parameter names, as in match: "layers.*"'
             )
-        bounds |= {f"{prefix}.lr": NotNegative, f"{prefix}.weight_decay": NotNegative}
+        bounds |= {f"{prefix}.{key}": NotNegative for key in ("lr", "weight_decay", "total_decay")}
     for key, value in flat.items():
         if key in bounds or key.endswith("._target_"):
             require(key, value, bounds.get(key, str))

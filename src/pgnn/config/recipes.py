@@ -66,7 +66,8 @@ def find_recipe(
         return read_recipe(Path(choice))
     roots = [output_dir, *roots] if choice.startswith("tuned") else roots
     wanted = {"auto": LABELS, "tuned": ("tuned", TUNED_ON_SPARE)}.get(choice, [choice])
-    for name, root in product((file_name(dataset, objective), f"{dataset}.yaml"), roots):
+    names = file_name(dataset, objective), f"{dataset}.yaml", "default.yaml"
+    for name, root in product(names, roots):
         paths = [root / folder / model / name for folder in FOLDERS]
         found = {each.label: each for each in map(read_recipe, filter(Path.is_file, paths[::-1]))}
         for label in filter(found.__contains__, wanted):

@@ -1,1 +1,1 @@
-from pgnn.runs.predict import restore as restore
+from pgnn.runs.restore import restore as restore

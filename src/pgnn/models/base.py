@@ -40,6 +40,21 @@ class GraphModel(nn.Module):
         return p if self.training else 0.0
 
 
+class LabelModel(GraphModel):
+    """A model that reads the training labels, from `graph.known`. It is given the whole graph.
+
+    If it has weights, they are first trained as any model's are. Then `fit` is called.
+    """
+
+    def fit(self, x: Features, graph: Graph, val_rows: Tensor, val_labels: Tensor) -> None:
+        """Learn what needs no gradient. The validation labels may only decide when to stop."""
+
+
+def log_shares(scores: Tensor) -> Tensor:
+    """The logits of rows that are not negative, and are scaled to sum to 1."""
+    return (scores / scores.sum(dim=1, keepdim=True).clamp(min=1e-30) + 1e-12).log()
+
+
 class Linear(nn.Module):
     """dropout(relu(x W + b)) on sparse or dense features. W is `[in_channels, out_channels]`.
 

@@ -21,8 +21,8 @@ from pgnn.runs.parts import build_metric, build_objective, build_optimizer, buil
 from pgnn.training import GraphDataModule, NodeClassifier
 from pgnn.training.classifier import Augment, optimizers_for
 from pgnn.training.fit import Training
-from pgnn.training.inputs import predict, takes_weights
-from pgnn.training.metrics import Metric
+from pgnn.training.inputs import needs_no_training, predict, reads_labels, takes_weights
+from pgnn.training.metrics import Metric, rarer_class
 from pgnn.training.runtime import runtime
 from pgnn.training.selection import Selection
 from pgnn.training.source import InputSource, source_for
@@ -32,7 +32,8 @@ CPU = torch.device("cpu")
 
 def sizes_of(dataset: Dataset) -> dict[str, int]:
     nodes, features = dataset.features.shape
-    return {"num_features": features, "num_classes": len(dataset.classes), "num_nodes": nodes}
+    sizes = {"num_features": features, "num_classes": len(dataset.classes), "num_nodes": nodes}
+    return sizes if dataset.forward is None else sizes | {"directed": True}
 
 
 def build_model(config: dict[str, Any], sizes: dict[str, int]) -> nn.Module:
@@ -42,7 +43,7 @@ def build_model(config: dict[str, Any], sizes: dict[str, int]) -> nn.Module:
         warnings.warn(f"{note}; remove that call", Notice, 2)
     if not isinstance(model, nn.Module):
         raise InputError(f"model._target_ gave a {type(model).__name__}, not a torch.nn.Module")
-    return feature_settings(config).attach(model, sizes["num_features"])
+    return feature_settings(config).attach(model, sizes)
 
 
 def build_training(
@@ -59,8 +60,8 @@ def build_training(
     if not type(model).__module__.startswith("pgnn.models."):
         _try_out(model, data, settings.model)
     selection = build("selection", config["selection"], Selection)
-    metric = build_metric(settings, sizes)
-    module = _build_module(settings, model.train(), metric, sizes)
+    metric = build_metric(settings, sizes, rarer_class(torch.tensor(dataset.labels[split.train])))
+    module = _build_module(settings, model.train(), metric, sizes, len(split.train))
     named = in_folder(config.get("callbacks") or {}, folder).items()
     callbacks = [build(f"callbacks.{name}", each) for name, each in named if each is not None]
     given = {"default_root_dir": RUN_DIR} | config["trainer"]
@@ -109,13 +110,23 @@ def own_hooks(kind: Any) -> set[str]:
     return {h for h in hooks if getattr(LightningModule, h, None) not in (None, getattr(kind, h))}
 
 
-def _build_module(settings: Settings, model: Any, metric: Metric, sizes: dict[str, int]) -> Any:
+def _build_module(
+    settings: Settings, model: Any, metric: Metric, sizes: dict[str, int], labels: int
+) -> Any:
     """A `NodeClassifier` supplies the step and the optimiser, unless the model has its own."""
     config, own = settings.config, own_hooks(type(model))
     objective = build_objective(config["objective"], sizes)
     objective.check(model)
     augment = build("augment", config.get("augment", {}), Augment)
-    optimizer, section = build_optimizer(config, model, objective), config.get("scheduler")
+    uses = {
+        "objective": config["objective"]["_target_"] != "pgnn.training.Supervised",
+        "augment": any(vars(augment).values()),
+        "features.batch_norm": feature_settings(config).batch_norm,
+    }
+    if needs_no_training(model):
+        _require_unset("way of fitting", uses)
+        return NodeClassifier(model, metric=metric)
+    optimizer, section = build_optimizer(config, model, objective, labels), config.get("scheduler")
     scheduler = build("scheduler", section, optimizer=optimizer) if section else None
     schedule = scheduler and (lambda _: scheduler)
     module: Any = NodeClassifier(model, objective, lambda _: optimizer, schedule, metric, augment)
@@ -131,12 +142,7 @@ def _build_module(settings: Settings, model: Any, metric: Metric, sizes: dict[st
             note = f"{settings.model} has no training_step, so these are never called"
             warnings.warn(f"{note}: {', '.join(unheard)}", Notice, 2)
         return module
-    uses = {
-        "objective": config["objective"]["_target_"] != "pgnn.training.Supervised",
-        "augment": any(vars(augment).values()),
-        "features.batch_norm": feature_settings(config).batch_norm,
-    }
-    _require_unset("training_step", uses)
+    _require_unset("training_step", uses | {"features.neighbour_labels": reads_labels(model)})
     if "configure_optimizers" not in own:
         model.configure_optimizers = partial(optimizers_for, model, optimizer, scheduler)
     return model

@@ -48,13 +48,11 @@ def _load_dataset(key: str) -> Dataset:
 
 def choose_split(settings: Settings, dataset: Dataset) -> Split:
     split = build("split", settings.config["split"]).choose(dataset)
-    if settings.metric == "roc_auc":
-        if len(dataset.classes) != 2:
-            raise InputError(
-                f"roc_auc needs 2 classes, not {len(dataset.classes)}; use acc instead"
-            )
-        if any(len(set(dataset.labels[part].tolist())) < 2 for part in (split.val, split.test)):
-            raise InputError("roc_auc needs both classes among the validation and the test nodes")
+    if (metric := settings.metric) == "roc_auc" and len(dataset.classes) != 2:
+        raise InputError(f"roc_auc needs 2 classes, not {len(dataset.classes)}; use acc instead")
+    parts = (dataset.labels[part] for part in (split.val, split.test))
+    if metric in ("roc_auc", "average_precision") and any(np.ptp(part) == 0 for part in parts):
+        raise InputError(f"{metric} needs both classes among the validation and the test nodes")
     return split
 
 

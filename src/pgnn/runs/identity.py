@@ -28,7 +28,9 @@ DECIDING = *SECTIONS, "split", "transform", "callbacks", "metric", "fast", "thre
 """With the data and the seed, these keys decide a result."""
 
 LATER_SETTINGS: dict[str, dict[str, Any]] = {
-    "features": {"row_length": None, "batch_norm": False},
+    "features": {"row_length": None, "batch_norm": False, "neighbour_labels": False},
+    "selection": {"threshold": "auto"},
+    "pgnn.models.PGNN": {"norm": "none"},
     "pgnn.datasets.Files": {"directed": False, "edge_features": None},
     "pgnn.training.Consistency": {
         "confidence": 0,

@@ -13,7 +13,7 @@ from pgnn.config.settings import Settings
 from pgnn.errors import InputError, suggestion
 from pgnn.training import Objective, Supervised
 from pgnn.training.groups import parameter_groups
-from pgnn.training.metrics import METRICS, Metric
+from pgnn.training.metrics import METRICS, USUAL, Metric
 
 SIZE_ARGUMENTS = {
     "in_channels": "num_features",
@@ -21,6 +21,7 @@ SIZE_ARGUMENTS = {
     "out_channels": "num_classes",
     "num_classes": "num_classes",
     "num_nodes": "num_nodes",
+    "directed": "directed",
 }
 
 
@@ -30,7 +31,7 @@ def build_sized(name: str, section: dict[str, Any], sizes: dict[str, int], **ext
     for key, size in sizes.items():
         text = text.replace(f'"<{key}>"', str(size))
     accepted = arguments_of(name, section)
-    usual = {each: sizes[key] for each, key in SIZE_ARGUMENTS.items() if each in accepted}
+    usual = {a: sizes[key] for a, key in SIZE_ARGUMENTS.items() if a in accepted and key in sizes}
     return build(name, usual | json.loads(text), **extra)
 
 
@@ -57,11 +58,11 @@ class _OnLogProbabilities(nn.Module):
         return self.loss(logits.log_softmax(dim=1), labels)
 
 
-def build_metric(settings: Settings, sizes: dict[str, int]) -> Metric:
+def build_metric(settings: Settings, sizes: dict[str, int], positive: int) -> Metric:
     name, section = settings.metric, settings.config.get("metric")
     if name in METRICS and not section:
-        return Metric.built_in(name)
-    if name in (*METRICS, "loss") or not section:
+        return Metric.built_in(name, positive)
+    if name in (*USUAL, "loss") or not section:
         raise InputError(
             "a metric of yours needs a _target_ and a name of its own: put it in metric/NAME.yaml "
             "in your --config-dir, and set metric=NAME"
@@ -95,18 +96,20 @@ def _object_or_function(
     return made
 
 
-def build_optimizer(config: dict[str, Any], model: nn.Module, objective: Any) -> Optimizer:
+def build_optimizer(
+    config: dict[str, Any], model: nn.Module, objective: Any, labels: int
+) -> Optimizer:
     section = dict(config["optimizer"])
     owner = getattr(objective, "function", objective)
     others = owner.parameters() if isinstance(owner, nn.Module) else ()
-    groups = parameter_groups(model, named := section.pop("groups"), others)
+    groups = parameter_groups(model, named := section.pop("groups"), others, labels)
     # A fused step unscales the gradients itself, so mixed precision could not clip them first.
     can_fuse = config["fast"] and "precision" not in config["trainer"]
     if can_fuse and section["_target_"] in ("torch.optim.Adam", "torch.optim.AdamW"):
         section.setdefault("fused", True)
     optimizer = build("optimizer", section, params=groups)
     for name, group in named.items():
-        for key in group.keys() - optimizer.defaults.keys() - {"match"}:
+        for key in group.keys() - optimizer.defaults.keys() - {"match", "total_decay"}:
             hint = suggestion(key, optimizer.defaults)
             raise InputError(f"optimizer.groups.{name}.{key} is not an optimiser setting{hint}")
     return optimizer

@@ -69,6 +69,7 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
         classes=list(dataset.classes),
         encoding=dataset.saved_encoding,
         import_paths=settings.import_paths,
+        decision=vars(training.decision),
     ).save(folder.weights)
     record = Record(
         **vars(job),

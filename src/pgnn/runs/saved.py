@@ -28,6 +28,7 @@ class SavedModel:
         encoding: The dataset's columns, categories and scaling.
         import_paths: Where the user's own modules were found.
         folder: Where it was saved. The first release did not say.
+        decision: The threshold and the calibration, as `Decision` has them. Nor did it have these.
     """
 
     config: dict[str, Any]
@@ -37,6 +38,7 @@ class SavedModel:
     encoding: dict[str, Any]
     import_paths: list[str]
     folder: str | None = None
+    decision: dict[str, Any] | None = None
 
     def save(self, path: Path) -> str:
         """Returns the file's hash."""

@@ -2,6 +2,14 @@
 
 from pgnn.training.classifier import NodeClassifier
 from pgnn.training.data import GraphDataModule
-from pgnn.training.objectives import Consistency, Infomax, Objective, Supervised
+from pgnn.training.objectives import Consistency, Infomax, Objective, Supervised, Weighted
 
-__all__ = ["Consistency", "GraphDataModule", "Infomax", "NodeClassifier", "Objective", "Supervised"]
+__all__ = [
+    "Consistency",
+    "GraphDataModule",
+    "Infomax",
+    "NodeClassifier",
+    "Objective",
+    "Supervised",
+    "Weighted",
+]

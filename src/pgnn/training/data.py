@@ -11,7 +11,7 @@ from pytorch_lightning import LightningDataModule
 from pgnn import datasets
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
 from pgnn.training.classifier import NodeClassifier
-from pgnn.training.inputs import Batch
+from pgnn.training.inputs import Batch, Inputs
 from pgnn.training.source import InputSource, reach_of, source_for, without_labels
 
 
@@ -51,7 +51,8 @@ class GraphDataModule(LightningDataModule):
         }
 
     def setup(self, stage: str) -> None:
-        vars(self).pop("source", None)  # The module, its device or its dtype may be new.
+        for kept in ("source", "whole"):  # The module, its device or its dtype may be new.
+            vars(self).pop(kept, None)
 
     def train_dataloader(self) -> Any:
         return self._loader("train")
@@ -78,11 +79,19 @@ class GraphDataModule(LightningDataModule):
             return source_for(module.model, self.graph, device, self.fast, dtype)
         return InputSource(self.graph, device, False, dtype)
 
+    @cached_property
+    def whole(self) -> Inputs:
+        """The whole graph, and the training labels if the model takes them as an input."""
+        inputs, module = self.source.whole(), self.trainer and self.trainer.lightning_module
+        if not isinstance(module, NodeClassifier):
+            return inputs
+        return inputs.knowing(module.model, *self.batch("train", inputs))
+
     def batch(self, part: str, inputs: Any = None) -> Batch:
         """A part's nodes and labels, with the whole graph unless other inputs are given."""
         if part not in self._labelled:
             raise ValueError("the test labels are withheld: pgnn scores them once, after training")
-        inputs = inputs or self.source.whole()
+        inputs = inputs or self.whole
         nodes, labels = (each.to(inputs.rows.device) for each in self._labelled[part])
         return Batch(nodes, labels, inputs)
 
@@ -93,7 +102,8 @@ class GraphDataModule(LightningDataModule):
             part == "train" and not module.objective.local
         ):
             return batch
-        return self.batch(part, self.source.around(batch.nodes, reach_of(module.model)))
+        reach = reach_of(module.model)
+        return batch if reach is None else self.batch(part, self.source.around(batch.nodes, reach))
 
     def _loader(self, part: str, whole: bool = False) -> "OneBatch":
         module = self.trainer and self.trainer.lightning_module

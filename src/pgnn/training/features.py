@@ -15,8 +15,9 @@ from pgnn.bounds import Positive, checked
 from pgnn.datasets import Dataset
 from pgnn.datasets.edges import carried_directions
 from pgnn.errors import InputError
+from pgnn.models.label_inputs import LabelHead
 from pgnn.ops import FeatureNorm, dense
-from pgnn.training.inputs import takes_graph
+from pgnn.training.inputs import reads_labels, takes_graph
 from pgnn.training.source import InputSource
 
 
@@ -28,10 +29,12 @@ class FeatureSettings:
     Attributes:
         row_length: Every row that is not zero is scaled to this Euclidean length.
         batch_norm: Each column is normalised, after `augment` and before the model.
+        neighbour_labels: The training labels around each node, but never its own, are an input.
     """
 
     row_length: Positive | None = None
     batch_norm: bool = False
+    neighbour_labels: bool = False
 
     def scale(self, dataset: Dataset) -> Dataset:
         if self.row_length is None:
@@ -41,10 +44,12 @@ class FeatureSettings:
         x = diags_array(self.row_length / np.where(lengths > 0, lengths, 1)) @ x
         return replace(dataset, features=x.astype(np.float32))
 
-    def attach(self, model: nn.Module, num_features: int) -> nn.Module:
-        """The norm becomes part of the model, so that it is trained, saved and called with it."""
+    def attach(self, model: nn.Module, sizes: dict[str, int]) -> nn.Module:
+        """What has weights becomes part of the model, so that it is trained and saved with it."""
+        if self.neighbour_labels and not reads_labels(model):
+            model.add_module("label_head", LabelHead(sizes["num_classes"], "directed" in sizes))
         if self.batch_norm and not hasattr(model, "feature_norm"):
-            model.add_module("feature_norm", FeatureNorm(num_features))
+            model.add_module("feature_norm", FeatureNorm(sizes["num_features"]))
             model.register_forward_pre_hook(_normalise)
         return model
 
@@ -61,7 +66,8 @@ def _normalise(model: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def transformed(dataset: Dataset, transform: Callable[[Any], Any]) -> Dataset:
     """Apply a PyG transform to the features and the edges. It sees no labels and no masks."""
-    data = transform(InputSource(dataset, torch.device("cpu"), fast=False).whole().to_pyg())
+    undirected = replace(dataset, forward=None)
+    data = transform(InputSource(undirected, torch.device("cpu"), fast=False).whole().to_pyg())
     if data.edge_attr is not None and data.edge_attr.dim() == 1:
         data.edge_weight, data.edge_attr = data.edge_attr, None
     if others := sorted(set(data.keys()) - {"x", "edge_index", "edge_weight", "num_nodes"}):

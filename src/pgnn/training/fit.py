@@ -15,11 +15,13 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 
 from pgnn.errors import InputError
+from pgnn.models.base import LabelModel
 from pgnn.training.classifier import NodeClassifier
 from pgnn.training.data import GraphDataModule
+from pgnn.training.decision import Decision, threshold_for
 from pgnn.training.history import History, Selector, finite
-from pgnn.training.inputs import predict
-from pgnn.training.metrics import Metric, all_scores, step_scores
+from pgnn.training.inputs import needs_no_training, predict
+from pgnn.training.metrics import Metric, all_scores, rarer_class, step_scores
 from pgnn.training.selection import Selection
 
 
@@ -33,12 +35,15 @@ class Training:
 
     Attributes:
         history: One row an epoch.
-        logits: After `fit`, those of the selected weights. `scores` are theirs on validation.
+        raw_logits: After `fit`, those of the selected weights.
+        logits: The same, with the `decision`'s threshold. `scores` are theirs on validation.
     """
 
     revision = 1
     """Raised when the mathematics of the loop, of selection or of augmentation changes."""
 
+    raw_logits: Tensor
+    decision: Decision
     logits: Tensor
     scores: dict[str, float]
 
@@ -54,6 +59,7 @@ class Training:
     ) -> None:
         self.module, self.data, self.metric = module, data, metric
         self.model: nn.Module = module.model if isinstance(module, NodeClassifier) else module
+        self._threshold = threshold_for(selection.threshold, metric, data.num_classes)
         log = History()
         self.history, self._selector = log.rows, Selector(selection, metric, log)
         callbacks = [*callbacks, *_listed(arguments.pop("callbacks", None))]
@@ -112,7 +118,21 @@ class Training:
 
     def fit(self, report: Callable[[Mapping[str, float]], None] = lambda row: None) -> None:
         """Train, and leave the selected weights in the model. `report` gets each epoch's row."""
-        start, module, data, selector = time.perf_counter(), self.module, self.data, self._selector
+        start = time.perf_counter()
+        if needs_no_training(self.model):
+            self.trainer.strategy.connect(self.module)
+            self.data.trainer, self.best_epoch = self.trainer, 1
+        else:
+            self._train(report)
+        self._conclude()
+        if not self.history:
+            watched = "val_loss", f"val_{self.metric.name}"
+            self.history.append({"epoch": 1} | {name: self.scores[name] for name in watched})
+            report(self.history[0])
+        self.seconds = time.perf_counter() - start
+
+    def _train(self, report: Callable[[Mapping[str, float]], None]) -> None:
+        module, data, selector = self.module, self.data, self._selector
         selector.report = report
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module=r"(pytorch_)?lightning")
@@ -124,18 +144,24 @@ class Training:
             module.load_state_dict(selector.best_weights)
         self.best_epoch = selector.best_epoch or len(self.history)
 
-        # Scores are taken as `pgnn predict` takes them: in float32, whatever the precision was.
+    def _conclude(self) -> None:
+        """Scores are taken as `pgnn predict` takes them: in float32, whatever the precision was."""
+        module, data = self.module, self.data
         if module.dtype != module.float().dtype:
             data.setup("predict")
         module.to(self.trainer.strategy.root_device).eval()
         train, val = data.batch("train"), data.batch("val")
         if isinstance(module, NodeClassifier):
             module.objective.finish(self.model, train.inputs, train)
-        self.logits = predict(self.model, val.inputs)
-        finite("a logit", self.logits.abs().max().item(), self.best_epoch)
-        on_val = "val", self.logits[val.nodes], val.labels, self.metric
-        self.scores = all_scores(*on_val) | step_scores(*on_val)
-        self.seconds = time.perf_counter() - start
+        if isinstance(self.model, LabelModel):
+            self.model.fit(val.inputs.x, val.inputs.graph, val.inputs.rows[val.nodes], val.labels)
+        self.raw_logits = predict(self.model, val.inputs)
+        finite("a logit", self.raw_logits.abs().max().item(), self.best_epoch)
+        on_val = self.raw_logits[val.nodes], val.labels
+        self.decision = Decision.fit(*on_val, self._threshold, rarer_class(train.labels))
+        self.logits = self.decision.decided(self.raw_logits)
+        self.scores = all_scores("val", self.logits[val.nodes], val.labels, self.metric)
+        self.scores["val_loss"] = step_scores("val", *on_val, self.metric)["val_loss"]
 
 
 class _KeepSigterm(Callback):

@@ -10,15 +10,24 @@ from pgnn.errors import InputError
 
 
 def parameter_groups(
-    model: nn.Module, groups: Mapping[str, Mapping[str, Any]], others: Iterable[nn.Parameter] = ()
+    model: nn.Module,
+    groups: Mapping[str, Mapping[str, Any]],
+    others: Iterable[nn.Parameter] = (),
+    labels: int = 1,
 ) -> list[dict[str, Any]]:
-    """A parameter joins the last group whose `match` fits its name, or else the default group."""
+    """A parameter joins the last group whose `match` fits its name, or else the default group.
+
+    A group's `total_decay` is shared among the training `labels`, and added to its weight decay.
+    """
     parameters = dict(model.named_parameters())
     left = {name: value for name, value in parameters.items() if value.requires_grad}
     result = []
     for group, settings in reversed(list(groups.items())):
         options = dict(settings)
         pattern = options.pop("match")
+        if "total_decay" in options:
+            share = options.pop("total_decay") / labels
+            options["weight_decay"] = options.get("weight_decay", 0.0) + share
         matched = [name for name in parameters if fnmatchcase(name, pattern)]
         if not matched:
             raise InputError(

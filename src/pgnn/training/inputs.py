@@ -11,7 +11,8 @@ import torch
 from torch import Tensor, nn
 
 from pgnn.errors import InputError
-from pgnn.models.base import GraphModel
+from pgnn.models.base import GraphModel, LabelModel
+from pgnn.models.label_inputs import label_counts
 from pgnn.ops import Features, Graph, drop_nodes
 
 
@@ -32,7 +33,7 @@ class Output:
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Some or all of a graph's nodes, in any order, and no labels.
+    """Some or all of a graph's nodes, in any order. It has no labels until `knowing` adds some.
 
     `rows` holds each node's row, or −1.
     """
@@ -42,6 +43,7 @@ class Inputs:
     rows: Tensor
     weighted: bool
     num_classes: int | None
+    label_counts: Tensor | None = None
 
     @property
     def edge_index(self) -> Tensor:
@@ -54,6 +56,16 @@ class Inputs:
         graph = self.graph.drop_edges(drop_edge) if drop_edge else self.graph
         return replace(self, x=drop_nodes(self.x, drop_node), graph=graph)
 
+    def knowing(self, model: nn.Module, nodes: Tensor, labels: Tensor) -> Self:
+        """With these labels as an input, if the model takes any."""
+        if not reads_labels(model):
+            return self
+        known = self.graph.adjacency.values.new_zeros(self.x.shape[0], self.num_classes or 0)
+        known[self.rows[nodes], labels] = 1
+        if isinstance(model, LabelModel):
+            return replace(self, graph=self.graph.knowing(known))
+        return replace(self, label_counts=label_counts(self.graph.knowing(known)))
+
     def run(self, model: nn.Module) -> Output:
         """The model's output, by row."""
         returned = model(self.x, self.graph) if takes_graph(model) else self._call_as_in_pyg(model)
@@ -62,7 +74,30 @@ class Inputs:
         got = tuple(logits.shape) if isinstance(logits, Tensor) else type(returned).__name__
         if not isinstance(logits, Tensor) or got != (wanted[0], wanted[1] or got[-1]):
             raise InputError(f"the model returned {got}; it must return logits of shape {wanted}")
+        if self.label_counts is not None:
+            logits = logits + model.get_submodule("label_head")(self.label_counts)
         return Output(logits, given.get("hidden"), given.get("auxiliary", {}))
+
+    def run_with_hidden(self, model: nn.Module) -> Output:
+        """Unless a model names its hidden state, it is what its last layer with weights reads."""
+        read: list[Any] = [None]
+
+        def note(_: nn.Module, args: tuple[Any, ...]) -> None:
+            if args and isinstance(args[0], Tensor) and args[0].shape[:-1] == self.x.shape[:1]:
+                read[0] = args[0]
+
+        layers = (
+            each
+            for name, each in model.named_modules()
+            if list(each.parameters(recurse=False)) and not name.startswith("label_head")
+        )
+        hooks = [layer.register_forward_pre_hook(note) for layer in layers]
+        try:
+            output = self.run(model)
+        finally:
+            for hook in hooks:
+                hook.remove()
+        return replace(output, hidden=read[0]) if output.hidden is None else output
 
     def feed(self, model: nn.Module) -> Tensor:
         """The model's logits, by row."""
@@ -132,6 +167,14 @@ def predict(model: nn.Module, inputs: Inputs) -> Tensor:
 def takes_graph(model: nn.Module) -> TypeGuard[GraphModel]:
     """A `forward` of someone's own gets ordinary PyG tensors, whatever class it belongs to."""
     return type(model).forward is GraphModel.forward
+
+
+def reads_labels(model: nn.Module) -> bool:
+    return isinstance(model, LabelModel) or hasattr(model, "label_head")
+
+
+def needs_no_training(model: nn.Module) -> bool:
+    return isinstance(model, LabelModel) and not list(model.parameters())
 
 
 def takes_weights(model: nn.Module) -> bool:

@@ -1,6 +1,7 @@
 """Scores of logits against labels, as fractions."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import torch
@@ -28,7 +29,43 @@ def roc_auc(logits: Tensor, labels: Tensor) -> float:
     return int(wins) / (2 * len(positives) * len(negatives))
 
 
-METRICS = {"acc": accuracy, "macro_f1": macro_f1, "roc_auc": roc_auc}
+def balanced_accuracy(logits: Tensor, labels: Tensor) -> float:
+    """The mean, over the classes that occur, of the share of a class that is found."""
+    sizes = torch.bincount(labels)
+    hits = torch.bincount(labels[logits.argmax(dim=1) == labels], minlength=len(sizes))
+    return float((hits.double() / sizes)[sizes > 0].mean())
+
+
+def average_precision(logits: Tensor, labels: Tensor, positive: int = 1) -> float:
+    """The mean precision at the ranks of the positive nodes. Chance is their share.
+
+    With more than two classes, each that occurs is the positive one in turn.
+    """
+    classes = [positive] if logits.shape[1] == 2 else labels.unique().tolist()
+    total = 0.0
+    for each in classes:
+        others = logits.double().index_fill(1, labels.new_tensor(each), -torch.inf).logsumexp(1)
+        _, hits, called = ranked_counts(logits[:, each] - others, labels == each)
+        total += float((hits.diff(prepend=hits.new_zeros(1)) * hits / called).sum() / hits[-1])
+    return total / len(classes)
+
+
+def ranked_counts(scores: Tensor, is_positive: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The distinct scores, highest first, and how many positives and how many nodes reach each."""
+    scores, order = scores.sort(descending=True)
+    values, sizes = scores.unique_consecutive(return_counts=True)
+    called = sizes.cumsum(0)
+    return values, is_positive[order].cumsum(0)[called - 1].double(), called.double()
+
+
+USUAL: dict[str, Any] = {"acc": accuracy, "macro_f1": macro_f1, "roc_auc": roc_auc}
+"""Every run is scored by these."""
+METRICS = USUAL | {"balanced_acc": balanced_accuracy, "average_precision": average_precision}
+
+
+def rarer_class(labels: Tensor) -> int:
+    """Of two, the one that is called positive."""
+    return int(2 * (labels == 1).sum() <= len(labels))
 
 
 class Metric(NamedTuple):
@@ -38,7 +75,9 @@ class Metric(NamedTuple):
     function: Callable[[Tensor, Tensor], Any]
 
     @classmethod
-    def built_in(cls, name: str) -> Self:
+    def built_in(cls, name: str, positive: int = 1) -> Self:
+        if name == "average_precision":
+            return cls(name, partial(average_precision, positive=positive))
         return cls(name, METRICS[name])
 
     def of(self, logits: Tensor, labels: Tensor) -> float:
@@ -58,9 +97,9 @@ def step_scores(part: str, logits: Tensor, labels: Tensor, metric: Metric) -> di
 
 
 def all_scores(part: str, logits: Tensor, labels: Tensor, metric: Metric) -> dict[str, float]:
-    """That metric, and every built-in one that is defined on these nodes."""
+    """That metric, and each usual one that is defined on these nodes."""
     binary = logits.shape[1] == 2 and len(labels.unique()) == 2
-    usual = (Metric.built_in(name) for name in METRICS if binary or name != "roc_auc")
+    usual = (Metric.built_in(name) for name in USUAL if binary or name != "roc_auc")
     return {f"{part}_{each.name}": each.of(logits, labels) for each in (*usual, metric)}
 
 

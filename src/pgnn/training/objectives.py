@@ -1,8 +1,8 @@
 """What a model is trained to do: the `objective` config group."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Annotated, Any
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Literal
 
 import torch
 from pydantic import Field
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from pgnn.bounds import Count, NotNegative, Positive, Rate, Whole, checked
+from pgnn.bounds import Count, NotNegative, OutOfBounds, Positive, Rate, Whole, checked
 from pgnn.errors import InputError
 from pgnn.training.inputs import Batch, Inputs, Output
 
@@ -40,7 +40,7 @@ class Objective:
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
         inputs = view()
-        output = _run_with_hidden(inputs, model)
+        output = inputs.run_with_hidden(model)
         hidden = None if output.hidden is None else output.hidden[inputs.rows]
         return self.criterion(Output(output.logits[inputs.rows], hidden, output.auxiliary), train)
 
@@ -49,24 +49,6 @@ class Objective:
 
     def finish(self, model: nn.Module, inputs: Inputs, train: Batch) -> None:
         """A second stage, which starts from the selected weights."""
-
-
-def _run_with_hidden(inputs: Inputs, model: nn.Module) -> Output:
-    """Unless the model names its hidden state, that is what its last layer with weights reads."""
-    read: list[Any] = [None]
-
-    def note(_: nn.Module, args: tuple[Any, ...]) -> None:
-        if args and isinstance(args[0], Tensor) and args[0].shape[:-1] == inputs.x.shape[:1]:
-            read[0] = args[0]
-
-    layers = (each for each in model.modules() if list(each.parameters(recurse=False)))
-    hooks = [layer.register_forward_pre_hook(note) for layer in layers]
-    try:
-        output = inputs.run(model)
-    finally:
-        for hook in hooks:
-            hook.remove()
-    return replace(output, hidden=read[0]) if output.hidden is None else output
 
 
 class Supervised(Objective):
@@ -82,6 +64,26 @@ class Supervised(Objective):
         output = (inputs := view()).run(model)
         loss = self.function(inputs.pick(output.logits, train.nodes), train.labels)
         return sum(output.auxiliary.values(), loss)
+
+
+@checked
+@dataclass(eq=False)
+class Weighted(Supervised):
+    """Cross-entropy with a weight for each class. With `balanced`, all classes count alike."""
+
+    class_weights: Literal["balanced"] | list[NotNegative] = "balanced"
+    num_classes: Count | None = None
+
+    def __post_init__(self) -> None:
+        weights, classes = self.class_weights, self.num_classes
+        if weights != "balanced" and (not any(weights) or classes not in (None, len(weights))):
+            raise OutOfBounds(f"class_weights needs a weight for each of the {classes} classes")
+
+    def function(self, logits: Tensor, labels: Tensor) -> Tensor:  # type: ignore[override]
+        if self.class_weights != "balanced":
+            return cross_entropy(logits, labels, logits.new_tensor(self.class_weights))
+        sizes = torch.bincount(labels, minlength=logits.shape[1]).clamp(min=1)
+        return cross_entropy(logits, labels, 1 / sizes.to(logits.dtype))
 
 
 @checked

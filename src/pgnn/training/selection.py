@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Literal
 
 from pgnn.bounds import Count, checked
+from pgnn.training.decision import Threshold
 
 
 @checked
@@ -20,12 +21,15 @@ class Selection:
             `train_loss`; on a `trend`, when the loss exceeds the mean of the `patience` before it;
             or `never`.
         penalised: Whether the loss that is watched includes the weight decay's L2 term.
+        threshold: With two classes, the probability from which the rarer one is predicted, or the
+            score for which it is chosen on validation.
     """
 
     keep: Literal["metric", "loss", "both", "train_loss", "last"]
     stop: Literal["metric", "loss", "either", "train_loss", "trend", "never"]
     patience: Count
     penalised: bool
+    threshold: Threshold = "auto"
     _losses: list[float] = field(default_factory=list, init=False)
     _best: dict[str, float] = field(default_factory=dict, init=False)
     _kept_loss: float = field(default=math.inf, init=False)

@@ -18,7 +18,7 @@ from pgnn.datasets.dataset import UNLABELLED, Dataset
 from pgnn.errors import Notice
 from pgnn.ops import FeatureNorm, Features, Graph, SparseMatrix
 from pgnn.ops.sparse import Pattern
-from pgnn.training.inputs import Inputs, predict, takes_graph
+from pgnn.training.inputs import Inputs, predict, reads_labels, takes_graph
 
 SPARSE_BELOW = 0.2
 """Features with a smaller share of non-zeros are quicker as a sparse matrix."""
@@ -74,6 +74,8 @@ class InputSource:
         edges = torch.from_numpy(ends[:, inside]).to(device)
         weights = None if dataset.weights is None else torch.from_numpy(dataset.weights[inside])
         graph = Graph.of(edges, x, None if weights is None else weights.to(device))
+        if dataset.forward is not None:
+            graph = graph.directed(edges[:, torch.from_numpy(dataset.forward[inside]).to(device)])
         weighted, classes = weights is not None, len(dataset.classes)
         return Inputs(x, graph, torch.from_numpy(rows).to(device), weighted, classes)
 
@@ -123,9 +125,8 @@ def source_for(
 
 def reach_of(model: nn.Module) -> int | None:
     """A model's `reach`, unless batch norm or a subclass's own `logits` may have outdated it."""
-    if not takes_graph(model) or any(
-        isinstance(module, _BatchNorm | FeatureNorm) for module in model.modules()
-    ):
+    is_normed = any(isinstance(module, _BatchNorm | FeatureNorm) for module in model.modules())
+    if is_normed or reads_labels(model) or not takes_graph(model):
         return None
     latest, *earlier, _ = (each for each in type(model).__mro__ if "logits" in vars(each))
     is_ours = latest.__module__.startswith("pgnn.models.")

@@ -21,26 +21,32 @@ def equation_10(
     order: int,
     *,
     true_j0: bool = False,
+    gains: Tensor | None = None,
     relu: bool = True,
     dropout: float = 0.0,
 ) -> Tensor:
-    """ReLU(e^(−Λ²t) [V + S(L_Λ) (V + (I + B) Y)]), where V = (1 − α) W₀ and Y = α X W."""
+    """ReLU(e^(−Λ²t) [V + S(L_Λ) (V + (I + B) Y)]), where V = (1 − α) W₀ and Y = α X W.
+
+    `gains[0]` scales the projection in B, and `gains[k]` all the orders above k.
+    """
     source: list[tuple[float | Tensor, Tensor]] = [(1, y)]
     if medium.basis is not None:
-        inverse = 1 / medium.lam
-        source = [(1 + inverse, y), (-inverse, product(medium.basis, medium.basis.T @ y))]
+        inverse, along = 1 / medium.lam, medium.basis.T @ y
+        projection = product(medium.basis, along if gains is None else gains[0] * along)
+        source = [(1 + inverse, y), (-inverse, projection)]
     if true_j0:
         v = polynomial(medium.operator, series.radial(order, true_j0), v)
     else:
         source.append((1, v))
+    terms, u = series.bessel(order), blend(*source)
+    if gains is not None:  # Horner's rule, down to the first order.
+        start = u
+        for k in range(order - 1, 0, -1):
+            ratio = (gains[k] * terms[k + 1] / terms[k]).expand(len(u))
+            u = blend((1, start), (ratio, polynomial(medium.operator, [0, 1], u)))
+        terms = terms[:2]
     return polynomial(
-        medium.operator,
-        series.bessel(order),
-        blend(*source),
-        (1, v),
-        gain=medium.decay,
-        relu=relu,
-        dropout=dropout,
+        medium.operator, terms, u, (1, v), gain=medium.decay, relu=relu, dropout=dropout
     )
 
 

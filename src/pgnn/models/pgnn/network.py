@@ -1,15 +1,18 @@
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from pgnn.bounds import Count, NotNegative, Positive, Rate, Share, checked
+from pgnn.bounds import Count, NotNegative, OutOfBounds, Positive, Rate, Share, checked
 from pgnn.models.base import GraphModel, or_else
 from pgnn.models.pgnn.conv import TimeStep, WeightForm
 from pgnn.models.pgnn.ends import Decoder, Encoder
+from pgnn.models.pgnn.general import FreeStep
 from pgnn.models.pgnn.medium import LambdaForm, LambdaRange, Laplacian, Separation
 from pgnn.ops import Features, Graph, drop
+from pgnn.ops.activation import Norm
 
 RECOMPUTE_ABOVE = 2**28
 """With more values than this in all layers' states, activations would take over 7 GB to keep."""
@@ -20,6 +23,7 @@ class PGNN(GraphModel):
     """An encoder, `num_layers` time steps of Eq. 10 in one medium, and a decoder.
 
     `w0` says what W₀ carries: `restart` gives V = (1 − α) H + α H₀, and `state` V = (1 − α) H.
+    `learned` is the general form, `FreeStep`, which alone has a `norm` and can be `directed`.
     `dropout` comes before each step; the rates on X and before the decoder follow it unless set.
     `batch_norm` normalises X and the last state, as GRAND does, and nothing within Eq. 10.
     `TimeStep` and `Separation` explain the other arguments.
@@ -34,7 +38,9 @@ class PGNN(GraphModel):
         num_layers: Count = 8,
         alpha: Share = 0.1,
         order: Count = 3,
-        w0: Literal["restart", "state"] = "restart",
+        w0: Literal["restart", "state", "learned"] = "restart",
+        norm: Norm = "none",
+        directed: bool = False,
         weight_form: WeightForm = "full",
         true_j0: bool = False,
         lambda_form: LambdaForm = "node",
@@ -52,7 +58,9 @@ class PGNN(GraphModel):
         batch_norm: bool = False,
     ) -> None:
         super().__init__()
-        self.restart = w0 == "restart"
+        if norm != "none" and w0 != "learned":
+            raise OutOfBounds(f"norm is {norm!r}, which needs model.w0=learned")
+        self.w0 = w0
         self.dropouts = [dropout] * num_layers + [0.0]
         before, after = or_else(input_dropout, dropout), or_else(output_dropout, dropout)
         self.encoder = Encoder(in_channels, hidden_channels, before, batch_norm)
@@ -68,16 +76,10 @@ class PGNN(GraphModel):
             b_rank=b_rank,
             sqrt_degree=sqrt_degree,
         )
+        step: Any = partial(FreeStep, norm=norm, directed=directed) if w0 == "learned" else TimeStep
+        terms = {"alpha": alpha, "order": order, "weight_form": weight_form, "true_j0": true_j0}
         self.layers = nn.ModuleList(
-            TimeStep(
-                hidden_channels,
-                self.separation,
-                alpha=alpha,
-                order=order,
-                weight_form=weight_form,
-                true_j0=true_j0,
-            )
-            for _ in range(num_layers)
+            step(hidden_channels, self.separation, **terms) for _ in range(num_layers)
         )
         self.decoder = Decoder(hidden_channels, out_channels, after, batch_norm)
 
@@ -88,6 +90,8 @@ class PGNN(GraphModel):
         first, *rates = map(self.rate, self.dropouts)
         h = drop(h_0, first)
         for layer, p in zip(self.layers, rates, strict=True):
-            inputs = h, h_0 if self.restart else None, medium, True, p
+            inputs: tuple[object, ...] = h, h_0, graph, medium, p
+            if self.w0 != "learned":
+                inputs = h, h_0 if self.w0 == "restart" else None, medium, True, p
             h = checkpoint(layer, *inputs, use_reentrant=False) if recompute else layer(*inputs)
         return self.decoder(h)

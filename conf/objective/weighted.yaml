@@ -1,0 +1,3 @@
+# Cross-entropy in which rare classes count for more.
+_target_: pgnn.training.Weighted
+class_weights: balanced  # every class counts alike, or a list with a weight for each

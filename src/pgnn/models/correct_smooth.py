@@ -1,0 +1,59 @@
+import torch
+from torch import Tensor
+
+from pgnn.bounds import Count, Rate, Share, checked
+from pgnn.models.base import LabelModel, log_shares
+from pgnn.models.label_propagation import Spreader, spread, spreader
+from pgnn.models.mlp import MLP
+from pgnn.ops import Features, Graph
+
+LARGEST_SCALE = 1000
+
+
+@checked
+class CorrectSmooth(LabelModel):
+    """Huang et al., "Combining Label Propagation and Simple Models Out-performs Graph Neural
+    Networks", 2021.
+
+    An MLP is trained and selected on its own. Then its errors on the training nodes are spread and
+    added to its probabilities, and those are spread in turn, with the training labels put in.
+    """
+
+    is_fitted: Tensor
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        *,
+        hidden_channels: Count = 64,
+        num_layers: Count = 2,
+        dropout: Rate = 0.5,
+        correct_alpha: Share = 0.9,
+        correct_operator: Spreader = "mean",
+        smooth_alpha: Share = 0.8,
+        smooth_operator: Spreader = "symmetric",
+        steps: Count = 50,
+    ) -> None:
+        super().__init__()
+        shape = {"hidden_channels": hidden_channels, "num_layers": num_layers}
+        self.base = MLP(in_channels, out_channels, dropout=dropout, input_dropout=0.0, **shape)
+        self.correct_alpha, self.correct_operator = correct_alpha, correct_operator
+        self.smooth_alpha, self.smooth_operator = smooth_alpha, smooth_operator
+        self.steps = steps
+        self.register_buffer("is_fitted", torch.tensor(False))
+
+    def fit(self, x: Features, graph: Graph, val_rows: Tensor, val_labels: Tensor) -> None:
+        self.is_fitted.fill_(True)
+
+    def logits(self, x: Features, graph: Graph) -> Tensor:
+        logits = self.base.logits(x, graph)
+        if self.training or not self.is_fitted:
+            return logits
+        z, is_known = logits.softmax(dim=1), graph.known.any(dim=1, keepdim=True)
+        errors, matrix = (graph.known - z) * is_known, spreader(graph, self.correct_operator)
+        spread_errors = spread(matrix, errors, self.correct_alpha, self.steps, low=-1)
+        scale = errors.abs().sum() / is_known.sum() / spread_errors.abs().sum(dim=1, keepdim=True)
+        z = z + scale.where(scale <= LARGEST_SCALE, 1) * spread_errors
+        z, matrix = graph.known.where(is_known, z), spreader(graph, self.smooth_operator)
+        return log_shares(spread(matrix, z, self.smooth_alpha, self.steps))

@@ -1,0 +1,113 @@
+"""Choose among finished runs, and bring back their models and their graph."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from torch import nn
+
+from pgnn.config.build import allow_imports, arguments_of
+from pgnn.config.settings import anchor_files, default_data_dir
+from pgnn.datasets import Dataset
+from pgnn.errors import InputError, suggestion
+from pgnn.records.store import Finished
+from pgnn.runs.assembly import build_model
+from pgnn.runs.data import as_model_sees, forget_datasets, load_dataset
+from pgnn.runs.identity import Code
+from pgnn.runs.saved import SavedModel, file_hash
+
+
+def best_configuration(runs: Sequence[Finished]) -> list[Finished]:
+    """The runs of the configuration whose mean validation score is highest.
+
+    Runs on an earlier version of the graph, or of code that has since changed, are passed over,
+    unless there are no others.
+    """
+    forget_datasets()
+    if len({run.record.dataset for run in runs}) == 1 < len(_problems(runs)):
+        current = {run.record.data_hash for run in _problems(runs).values() if _has_same_data(run)}
+        runs = [run for run in runs if run.record.data_hash in current] or runs
+    if len(problems := _problems(runs)) > 1:
+        names = {run.record.dataset for run in runs}
+        listed = "".join(
+            f"\n  {name}: {run.folder and run.folder.path}" for name, run in problems.items()
+        )
+        raise InputError(
+            "these runs solve different problems, so none is best. "
+            f"{'Choose with --dataset, or give' if len(names) > 1 else 'Give'} the folder of one "
+            f"run, such as{listed}"
+        )
+    groups = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.record.run_id):
+        groups[run.record.config_id].append(run)
+    ranked = sorted(groups.values(), key=validation_mean, reverse=True)
+    return next((group for group in ranked if has_same_code(group[0])), ranked[0])
+
+
+def _problems(runs: Sequence[Finished]) -> dict[str, Finished]:
+    """The best run on each version of each graph, for each kind of split and metric."""
+    ranked = sorted(runs, key=lambda run: validation_mean([run]))
+    name = "{0.dataset} (data {0.data_hash:.6}, {0.split} split, {0.metric})"
+    return {name.format(run.record): run for run in ranked}
+
+
+def _has_same_data(run: Finished) -> bool:
+    try:
+        return current_graph(saved_model(run), {}).fingerprint[:16] == run.record.data_hash
+    except InputError:
+        return False
+
+
+def has_same_code(run: Finished) -> bool:
+    saved_model(run)
+    try:
+        return Code(run.record.config).matches(run.record.code_hash)
+    except InputError:
+        return False
+
+
+def validation_mean(runs: Sequence[Finished]) -> float:
+    return fmean(run.record.metrics[f"val_{run.record.metric}"] for run in runs)
+
+
+def saved_model(run: Finished) -> SavedModel:
+    """A run's weights. From here on, the user's modules that they need can be imported."""
+    assert run.folder is not None
+    saved = SavedModel.load(run.folder.weights)
+    is_intact = run.record.weights_hash in (None, file_hash(run.folder.weights))
+    if not is_intact or saved.config != run.record.config:
+        raise InputError(
+            f"{run.folder.weights} is damaged, or is another run's; train it again with force=true"
+        )
+    saved = saved.moved(run.folder.path)
+    allow_imports([*saved.import_paths, str(Path.cwd())])
+    return saved
+
+
+def restore(saved: SavedModel, changes: Mapping[str, Any]) -> tuple[nn.Module, Dataset]:
+    """The model, and its graph as it is now. `changes` replaces settings of the dataset."""
+    allow_imports(saved.import_paths)
+    dataset = as_model_sees(current_graph(saved, changes), saved.config)
+    sizes = saved.sizes | {"num_nodes": dataset.num_nodes}
+    model = build_model(saved.config, sizes)
+    try:
+        model.load_state_dict(saved.weights)
+    except RuntimeError as error:
+        resized = sizes != saved.sizes
+        cause = "it has weights for each node" if resized else "its code has changed"
+        raise InputError(f"the saved model does not fit: {cause}. Train it again") from error
+    return model.eval(), dataset
+
+
+def current_graph(saved: SavedModel, changes: Mapping[str, Any]) -> Dataset:
+    section = dict(saved.config["dataset"])
+    if "data_dir" in section and not Path(section["data_dir"]).is_dir():
+        section["data_dir"] = default_data_dir()
+    known = {*section, *arguments_of("dataset", section)}
+    if unknown := sorted(changes.keys() - known):
+        raise InputError(f"there is no setting dataset.{unknown[0]}{suggestion(unknown[0], known)}")
+    section |= changes
+    anchor_files(section)
+    return load_dataset(section, saved.encoding)
