@@ -26,6 +26,7 @@ from pgnn.runs.data import as_model_sees, load_data
 from pgnn.runs.identity import Code, identify
 from pgnn.runs.loggers import build_logger
 from pgnn.runs.planned import PlannedRun
+from pgnn.runs.pulse import pulsing
 from pgnn.runs.saved import SavedModel
 from pgnn.signals import raise_if_interrupted
 from pgnn.training.metrics import test_scores
@@ -52,7 +53,8 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
 
         # Fit. It is given the labels of the training and the validation nodes, and no others.
         training = build_training(settings, model, dataset, split, folder.path, log.for_trainer)
-        training.fit(log.epoch)
+        with pulsing(folder, log.epoch) as report:
+            training.fit(report)
 
         # Test, once, on the weights that validation selected.
         scores = test_scores(training.logits, dataset.labels, split.test, training.metric)
