@@ -10,7 +10,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch_geometric import nn as pyg
 
 from pgnn.models import PGNN, PGNNConv, PGNNLite, PGNNLiteral
-from pgnn.models.pgnn import network
 from pgnn.ops import FeatureNorm, SparseMatrix, dense, use_kernels
 from tests.graphs import adjacency, assert_all_close, gradients, random_edges, renormalised, shake
 
@@ -214,12 +213,12 @@ def test_nothing_n_by_n_is_ever_dense(compiled):
 
 
 @pytest.mark.parametrize("settings", [{}, {"use_b": False}])
-def test_recomputing_activations_changes_no_bit(monkeypatch, settings):
+def test_recomputing_activations_changes_no_bit(settings):
     model, x = shake(PGNN(7, 3, num_layers=3, **settings)), torch.rand(N, 7)
     results, calls = [], []
     model.layers[0].register_forward_pre_hook(lambda *_: calls.append(1))
-    for threshold in (network.RECOMPUTE_ABOVE, 0):
-        monkeypatch.setattr(network, "RECOMPUTE_ABOVE", threshold)
+    for threshold in (model.recompute_above, 0):
+        model.recompute_above = threshold
         torch.manual_seed(0)
         results.append(gradients(model(x, EDGES), model.parameters()))
     assert_all_close(*results, tolerance=0)

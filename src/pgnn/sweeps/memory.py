@@ -1,53 +1,156 @@
-"""A rough figure for the memory that a job needs, to refuse it early and to size a pool."""
+"""The memory that a job needs, found without taking it: to refuse the job, and to size a pool.
+
+The weights are counted on a model that has shapes but no memory. The activations are measured in
+one epoch on each of two small graphs that are like the real one, and extrapolated.
+"""
 
 import warnings
+import weakref
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import torch
+from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from pgnn.config.settings import Settings
 from pgnn.datasets import Dataset
-from pgnn.models.pgnn.network import RECOMPUTE_ABOVE
-from pgnn.runs.assembly import build_model, sizes_of
+from pgnn.datasets.checks import free_memory
+from pgnn.records.record import flatten
+from pgnn.runs.assembly import CPU, build_model, sizes_of
+from pgnn.runs.data import as_model_sees
+from pgnn.runs.parts import build_objective
+from pgnn.training.inputs import Batch, predict, takes_graph
 from pgnn.training.runtime import runtime
+from pgnn.training.source import InputSource
 
-STATES_A_LAYER = 7
-RECOMPUTED_STATES = 20
 COPIES_OF_WEIGHTS = 5  # With their gradients, Adam's two averages, and the best so far.
+MOST_LAYERS = 256  # A deeper model may take too long even to build, so it counts in proportion.
+WIDE = 100_000  # In all layers together.
+SAMPLES, SAMPLES_IF_WIDE = (251, 503), (13, 29)  # Primes, which are unlikely to be a width too.
+SEED = 2**31 - 1
 
 
 def estimate_bytes(settings: Settings, dataset: Dataset) -> int:
-    """Good to a factor of about two for the built-in models."""
-    model, (nodes, features) = settings.config["model"], dataset.features.shape
-    name = model["_target_"].removeprefix("pgnn.models.")
-    width, layers = _count(model, "hidden_channels", 64), _count(model, "num_layers", 2)
-    foreign = name == model["_target_"]
-    densifies = foreign or name in ("SGC", "GRAND", "PGNNLiteral") or not settings.config["fast"]
-    on_edges = foreign or name in ("PDEGCN", "GIND")
-    rows = nodes + dataset.edges.shape[1] * on_edges
-    states = (STATES_A_LAYER if name == "PGNN" else 2) * layers + 2
-    if name == "PGNN" and nodes * width * layers > RECOMPUTE_ABOVE:
-        states = layers + RECOMPUTED_STATES
-    views = _count(settings.config["objective"], "views", 1)
-    graph = 60 * dataset.edges.shape[1] + 30 * dataset.features.size
-    heads = _count(model, "heads", 1) if name == "GAT" else 1
-    attention = STATES_A_LAYER * layers * (nodes + dataset.edges.shape[1]) * (name == "GAT")
-    values = heads * (rows * width * states + attention) + 2 * nodes * features * densifies
-    if values > 1e12:  # It may have too many layers even to count their weights.
-        return 4 * values
-    return 4 * (views * values + COPIES_OF_WEIGHTS * _weights(settings, dataset)) + graph
+    """Good to a factor of about two. What cannot be measured counts 0: its job will show why."""
+    config, weights, activations = settings.config, 0.0, 0.0
+    layers, depth = config["model"].get("num_layers"), 1.0
+    if isinstance(layers, int) and layers > MOST_LAYERS:
+        depth = layers / MOST_LAYERS
+        config = config | {"model": config["model"] | {"num_layers": MOST_LAYERS}}
+    quietly = warnings.catch_warnings(action="ignore")
+    with suppress(Exception), quietly, runtime(SEED, 1, config["fast"]):
+        dataset, shapes = as_model_sees(dataset, config), []
+        with suppress(Exception), torch.device("meta"):
+            shapes = _shapes(build_model(config, sizes_of(dataset)))
+        weights = _bytes_of_weights(shapes)
+        features = dataset.features.shape[1]
+        width = sum(max({*shape} - {features}, default=0) for shape in shapes)
+        activations = 4.0 * dataset.num_nodes * width
+        is_trifling = width < WIDE and dataset.num_nodes <= SAMPLES[-1]
+        if depth * weights < free_memory() and not is_trifling:
+            samples = SAMPLES if width < WIDE else SAMPLES_IF_WIDE
+            activations, built = _measure(config, dataset, samples)
+            weights = max(weights, _bytes_of_weights(built))  # Lazy layers have their size now.
+    graph = 60 * dataset.edges.shape[1] + 20 * dataset.features.size
+    return int(depth * (weights + activations) + graph)
 
 
-def _weights(settings: Settings, dataset: Dataset) -> int:
-    """Counted on a model that has shapes but no memory. One that cannot be so built counts 0."""
-    with suppress(Exception), warnings.catch_warnings(action="ignore"):
-        with runtime(0, 1, fast=False), torch.device("meta"):
-            model = build_model(settings.config, sizes_of(dataset))
-        return sum(each.numel() for each in model.parameters() if not is_lazy(each))
-    return 0
+def likeness(settings: Settings) -> str:
+    """Jobs that share this need the same memory. A rate matters only in being zero or not."""
+    keys = "model", "objective", "features", "fast"
+    flat = flatten({key: settings.config.get(key) for key in keys})
+    sizes = {key: bool(value) if _is_rate(value) else value for key, value in flat.items()}
+    return str([sizes, settings.config["dataset"], settings.config.get("transform")])
 
 
-def _count(section: dict[str, Any], key: str, otherwise: int) -> int:
-    return section[key] if isinstance(section.get(key), int) else otherwise
+def _is_rate(value: object) -> bool:
+    return isinstance(value, float) and value < 1
+
+
+def _shapes(model: nn.Module) -> list[torch.Size]:
+    return [each.shape for each in model.parameters() if not is_lazy(each)]
+
+
+def _bytes_of_weights(shapes: list[torch.Size]) -> float:
+    return 4.0 * COPIES_OF_WEIGHTS * sum(shape.numel() for shape in shapes)
+
+
+def _measure(
+    config: dict[str, Any], dataset: Dataset, sizes: tuple[int, int]
+) -> tuple[float, list[torch.Size]]:
+    """The activations' peak on the whole graph, and the shapes of a model that has been run."""
+    nodes, (small, large) = dataset.num_nodes, sizes
+    if nodes <= large:
+        return _peak(config, dataset, 1.0)
+    (low, _), (high, shapes) = (_peak(config, _sample(dataset, n), nodes / n) for n in sizes)
+    return high + max(0, high - low) * (nodes - large) / (large - small), shapes
+
+
+def _sample(dataset: Dataset, nodes: int) -> Dataset:
+    """Some of the graph's features, on random edges of the same mean degree."""
+    random = np.random.default_rng(0)
+    pairs = np.stack(np.triu_indices(nodes, 1))
+    count = round(nodes * dataset.edges.shape[1] / dataset.num_nodes / 2)
+    pairs = pairs[:, random.permutation(pairs.shape[1])[:count]]
+    edges = np.concatenate([pairs, pairs[::-1]], axis=1)
+    features = dataset.features[random.choice(dataset.num_nodes, nodes, replace=False)]
+    weights = None if dataset.weights is None else np.ones(edges.shape[1], np.float32)
+    labels = np.zeros(nodes, np.int64)
+    return Dataset(features, edges[:, np.lexsort(edges)], labels, dataset.classes, weights)
+
+
+def _peak(config: dict[str, Any], graph: Dataset, growth: float) -> tuple[float, list[torch.Size]]:
+    """One training step and one prediction, on a graph that is `growth` times too small."""
+    model: Any = build_model(config, sizes := sizes_of(graph))
+    if hasattr(model, "recompute_above"):
+        model.recompute_above /= growth
+    objective = build_objective(config["objective"], sizes)
+    fast = config["fast"] and takes_graph(model) and model.equivariant
+    inputs = InputSource(graph, CPU, fast).whole()
+    if any(map(is_lazy, model.parameters())):
+        predict(model, inputs)
+    nodes, shapes = torch.arange(graph.num_nodes), _shapes(model)
+    train = Batch(nodes, nodes % len(graph.classes), inputs)
+    with _Ledger(shapes, graph.num_nodes, growth) as ledger:
+        with suppress(Exception):  # It may have nothing to learn, or a step of its own.
+            objective.loss(model.train(), lambda: inputs, train, 1).backward()
+        predict(model, inputs)
+    return ledger.peak, shapes
+
+
+class _Ledger(TorchDispatchMode):
+    """Adds up the memory that torch's operators read and write, for as long as it lives.
+
+    What has the shape of a weight does not grow with the graph, and is counted with the weights.
+    What has two dimensions of `nodes` grows twice over.
+    """
+
+    def __init__(self, weights: Collection[torch.Size], nodes: int, growth: float) -> None:
+        super().__init__()
+        self._weights = {(*sorted(shape),) for shape in weights if nodes not in shape}
+        self._nodes, self._growth = nodes, growth
+        self._seen: weakref.WeakSet[torch.UntypedStorage] = weakref.WeakSet()
+        self._held = self.peak = 0.0
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        out = func(*args, **kwargs or {})
+        for tensor in (*args, *(out if isinstance(out, tuple | list) else [out])):
+            if isinstance(tensor, Tensor) and tensor.layout == torch.strided:
+                self._note(tensor)
+        return out
+
+    def _note(self, tensor: Tensor) -> None:
+        if (storage := tensor.untyped_storage()) not in self._seen:
+            self._seen.add(storage)
+            if (*sorted(tensor.shape),) not in self._weights:
+                is_square = tensor.shape.count(self._nodes) > 1
+                self._change(size := storage.nbytes() * self._growth**is_square)
+                weakref.finalize(storage, self._change, -size)
+
+    def _change(self, size: float) -> None:
+        self._held += size
+        self.peak = max(self.peak, self._held)

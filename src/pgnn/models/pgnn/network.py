@@ -14,9 +14,6 @@ from pgnn.models.pgnn.medium import LambdaForm, LambdaRange, Laplacian, Separati
 from pgnn.ops import Features, Graph, drop
 from pgnn.ops.activation import Norm
 
-RECOMPUTE_ABOVE = 2**28
-"""With more values than this in all layers' states, activations would take over 7 GB to keep."""
-
 
 @checked
 class PGNN(GraphModel):
@@ -28,6 +25,9 @@ class PGNN(GraphModel):
     `batch_norm` normalises X and the last state, as GRAND does, and nothing within Eq. 10.
     `TimeStep` and `Separation` explain the other arguments.
     """
+
+    recompute_above = 2**28
+    """With more values than this in all layers' states, activations would take over 7 GB."""
 
     def __init__(
         self,
@@ -86,7 +86,8 @@ class PGNN(GraphModel):
     def logits(self, x: Features, graph: Graph) -> Tensor:
         h_0 = self.encoder(x)
         medium = self.separation(h_0, graph)
-        recompute = torch.is_grad_enabled() and h_0.numel() * len(self.layers) > RECOMPUTE_ABOVE
+        values = h_0.numel() * len(self.layers)
+        recompute = torch.is_grad_enabled() and values > self.recompute_above
         first, *rates = map(self.rate, self.dropouts)
         h = drop(h_0, first)
         for layer, p in zip(self.layers, rates, strict=True):
