@@ -20,7 +20,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("WANDB_BASE_URL", stand_in.url)
     monkeypatch.setenv("WANDB_X_STATS_COREWEAVE_METADATA_BASE_URL", f"{stand_in.url}/monitor")
     monkeypatch.delenv("WANDB_MODE")
-    monkeypatch.setattr(wandb_logger, "_unreachable", set())
+    monkeypatch.setattr(wandb_logger, "_unreachable", {})
     monkeypatch.setattr(wandb_logger, "_warned", set())
     yield stand_in
     wandb.teardown()

@@ -4,6 +4,7 @@ import json
 import logging
 import threading
 import tracemalloc
+from types import SimpleNamespace
 
 import pandas as pd
 import psutil
@@ -14,6 +15,7 @@ from pgnn.cli import main
 from pgnn.config.build import build
 from pgnn.config.composer import Composer
 from pgnn.errors import InputError
+from pgnn.records import wandb_logger
 from pgnn.records.loggers import CsvLogger
 from pgnn.records.store import Runs, scan
 from pgnn.records.wandb_logger import WandbLogger
@@ -153,18 +155,48 @@ def test_auto_mode_obeys_wandbs_own_setting(server, logged_in, tmp_path, monkeyp
     assert modes(tmp_path) == {"offline": ["offline"], "disabled": []}[setting]
 
 
-@pytest.mark.parametrize("starts", ["before the run", "during the run"])
-def test_an_outage_loses_nothing_and_is_waited_for_once(
-    server, logged_in, tmp_path, caplog, starts
-):
-    server.down = starts == "before the run"
-    train(WandbLogger(timeout=1), tmp_path, record(), lambda: setattr(server, "down", True))
-    train(WandbLogger(timeout=1), tmp_path, record(seed=1))
+@pytest.fixture
+def clock(monkeypatch):
+    now = SimpleNamespace(seconds=0.0)
+    monkeypatch.setattr(wandb_logger, "monotonic", lambda: now.seconds)
+    return now
 
-    assert modes(tmp_path).count("run") == 1, "only the first run tried the server"
-    assert len(scan(tmp_path / "wandb").finished) == 2
+
+@pytest.mark.parametrize(("starts", "status"), [("before the run", 429), ("during the run", 503)])
+def test_an_outage_loses_nothing_and_later_runs_try_again(
+    server, logged_in, tmp_path, caplog, clock, starts, status
+):
+    def tried(seed, during=lambda: None):
+        before = len(list(tmp_path.glob("wandb/run-*")))
+        train(WandbLogger(timeout=1), tmp_path, record(seed=seed), during)
+        return len(list(tmp_path.glob("wandb/run-*"))) > before
+
+    server.refusal = status if starts == "before the run" else None
+    assert tried(0, during=lambda: setattr(server, "refusal", status)) and not tried(1)
+    clock.seconds += 1.5
+    assert tried(2)
+    clock.seconds += 1.5
+    assert not tried(3), "the pause has doubled"
+    server.refusal, clock.seconds = None, clock.seconds + 1
+    assert tried(4)
+
+    assert len(scan(tmp_path / "wandb").finished) == 5
     [warning] = warnings(caplog)
     assert "wandb sync" in warning
+
+
+@pytest.mark.parametrize(
+    ("pace", "sent"),
+    [(0.001, [1, 2, 4, 8, 16, 20]), (0.1, [1, 2, 4, 7, 8, 11, 14, 16, 19, 20]), (1, range(1, 21))],
+)
+def test_quick_epochs_are_thinned(server, logged_in, tmp_path, clock, pace, sent):
+    with WandbLogger().open(job_of(result := record()), plan(tmp_path, result)) as log:
+        for epoch in range(1, 21):
+            clock.seconds += pace
+            log.epoch({"epoch": epoch, "train_loss": 1 / epoch})
+        log.result(result)
+    [run] = server.runs.values()
+    assert [row["epoch"] for row in run["history"]] == list(sent)
 
 
 @pytest.mark.parametrize("broken", ["wandb.init", "wandb.Run.log", "wandb.Run.save"])

@@ -1,4 +1,4 @@
-"""Just enough of a W&B server, on loopback, to take runs and to list them in pages."""
+"""Just enough of a W&B server, on loopback, to take runs and views, and to list them."""
 
 import gzip
 import json
@@ -13,8 +13,9 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.runs = {}
+        self.views = {}
         self.requests = []
-        self.down = False
+        self.refusal = None  # An HTTP status, for every request.
 
     def add(self, name, summary=None, state="running"):
         run = {"id": name, "name": name, "state": state, "config": "{}", "history": [], "files": {}}
@@ -35,6 +36,13 @@ class StandIn(ThreadingHTTPServer):
                 ]
                 reply = {"runID": variables["run"], "uploadHeaders": [], "files": files}
                 return {"createRunFiles": reply}
+            case "View":
+                named = (v for v in self.views.values() if v["name"] == variables["viewName"])
+                return {"project": {"allViews": {"edges": [{"node": view} for view in named]}}}
+            case "UpsertView2":
+                key = variables.get("id") or f"view{len(self.views)}"
+                self.views[key] = variables | {"id": key, "updatedAt": "2026-01-01T00:00:00"}
+                return {"upsertView": {"view": self.views[key], "inserted": "id" not in variables}}
             case "Runs":
                 return {
                     "project": self._page(variables) if variables["project"] == "pgnn" else None
@@ -64,8 +72,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get("Content-Encoding") == "gzip":
             body = gzip.decompress(body)
         server.requests.append(self.path)
-        if server.down:
-            self.send_error(503)
+        if server.refusal:
+            self.send_error(server.refusal)
             return
         if self.path == "/graphql":
             request = json.loads(body)

@@ -17,6 +17,7 @@ COMMANDS = {
     "run": "train one model, or a sweep with -m",
     "table": "aggregate runs into a mean ± std table",
     "report": "write one self-contained HTML report",
+    "dashboard": "create or update a project's workspace in W&B",
     "tune": "search settings, never on test nodes, and write a recipe",
     "predict": "label every node with a saved model",
 }
@@ -34,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="pgnn",
         usage="pgnn COMMAND [ARGUMENTS]",
         description="Compare graph neural networks on node classification.",
-        epilog="\n".join(f"  pgnn {name:9}{summary}" for name, summary in COMMANDS.items()),
+        epilog="\n".join(f"  pgnn {name:11}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"pgnn {__version__}")

@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +47,12 @@ def main(argv: Sequence[str]) -> int:
         else:
             fixed[override.key_or_group] = argument
     start, file = composer.compose(list(fixed.values())), options.pop("space", None)
+    if start.config.get("dry_run"):
+        raise InputError("a search has no dry run; limit it with trials=N or minutes=N")
 
     with interruptible():
         with slow_imports():
+            from pgnn.runs.loggers import trial_log
             from pgnn.tuning.search import Budget, Search
             from pgnn.tuning.space import find_space
 
@@ -56,7 +60,8 @@ def main(argv: Sequence[str]) -> int:
         search = Search(composer, start, space, budget := Budget(**options))
         for note in search.notices:
             print(f"warning: {note}", file=sys.stderr)
-        summary = _run_with_progress(search, budget.trials)
+        with trial_log(start, asdict(budget)) as on_trial:
+            summary = _run_with_progress(search, budget.trials, on_trial)
     if shares := summary["importance"]:
         print("What mattered:", ", ".join(f"{key} {share:.0%}" for key, share in shares.items()))
     if summary["at_cap"]:
@@ -74,7 +79,7 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _run_with_progress(search: Any, trials: int) -> dict[str, Any]:
+def _run_with_progress(search: Any, trials: int, on_trial: Any) -> dict[str, Any]:
     with progress_line(trials, 0, "trials") as line:
 
         def show(done: int, best: float | None) -> None:
@@ -84,7 +89,7 @@ def _run_with_progress(search: Any, trials: int) -> dict[str, Any]:
                 line.initial = line.n = done
             line.update(done - line.n)
 
-        return search.run(show)
+        return search.run(show, on_trial)
 
 
 def _parser() -> argparse.ArgumentParser:

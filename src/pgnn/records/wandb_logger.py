@@ -1,13 +1,16 @@
 """One W&B run for each job. Trouble with W&B is a warning, and never fails the job."""
 
 import logging
+import math
+import shlex
 import shutil
 import traceback
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 from typing import Any, Literal
 
 from pgnn.bounds import Positive, checked
@@ -16,12 +19,16 @@ from pgnn.records.folder import RunFolder
 from pgnn.records.loggers import Logger, RunLog
 from pgnn.records.record import Job, Record
 from pgnn.records.wandb_client import FAILURE_KEY, JOB_KEY, RECORD_KEY, import_wandb, is_logged_in
+from pgnn.records.wandb_dashboard import find_dashboard, project_url
 
 log = logging.getLogger(__name__)
 
-# What the process has learnt outlives any one logger, so that a sweep waits for a dead server
-# once, and gives each warning once.
-_unreachable: set["WandbLogger"] = set()
+ROW_PAUSE = 0.25  # W&B asks for no more than a few rows a second.
+LONGEST_PAUSE = 16  # In timeouts, so that a dead server takes little of a sweep's time.
+
+# What the process has learnt outlives any one logger: how many timeouts long the latest pause in
+# asking a server is and when it ends, and the warnings that have been given.
+_unreachable: dict["WandbLogger", tuple[int, float]] = {}
 _warned: set[str] = set()
 
 
@@ -35,6 +42,7 @@ class WandbLogger(Logger):
         mode: `online`, `offline`, or `auto`, which is online if W&B has credentials and has not
             been set offline itself.
         timeout: Seconds to wait for the server at a run's start or end, before going on offline.
+            Later runs try again after as long a pause, which doubles with each failure.
         group: None gives each configuration a group of its own.
     """
 
@@ -58,15 +66,15 @@ class WandbLogger(Logger):
         with self._run(
             _output_dir(job, folder),
             name=f"{job.model}-{job.dataset}{split}-seed{job.seed}",
-            group=str(self.group or f"{job.model}-{job.dataset}-{job.config_id[:6]}"),
+            group=str(self.group or _configuration(job)),
             job_type="train",
             config=_config(job),
         ) as run:
             if run is None:
                 yield RunLog()
                 return
-            run_log = _WandbLog(run, folder)
-            run_log.start(job)
+            run_log = _WandbLog(run, job, folder)
+            run_log.start()
             try:
                 yield run_log
             except BaseException as error:
@@ -86,6 +94,38 @@ class WandbLogger(Logger):
                 run.log({"table": table} | {path.stem: wandb.Image(path) for path in images})
 
     @contextmanager
+    def search(
+        self, output_dir: Path, name: str, config: Mapping[str, Any]
+    ) -> Iterator[Callable[[int, Mapping[str, Any]], None]]:
+        """Log a whole search as one run. This gives the function for a trial's number and row."""
+        config = {**config, "configuration": name}
+        with self._run(output_dir, name=name, group=name, job_type="search", config=config) as run:
+
+            def take(trial: int, row: Mapping[str, Any]) -> None:
+                known = {f"search/{key}": value for key, value in row.items() if value is not None}
+                with _tolerated("a trial was not logged to W&B"):
+                    if run is not None:
+                        run.log({"trial": trial} | known)
+
+            yield take
+
+    def link(self) -> str:
+        """Where the runs can be watched, if they are to be online. Otherwise it is empty."""
+        try:
+            if not (self._wanted_mode() == "online" and is_logged_in()):
+                return ""
+            api = import_wandb().Api(timeout=math.ceil(self.timeout))
+            entity = self.entity or api.settings["entity"] or api.default_entity
+            project = f"{entity}/{self.project}"
+        except Exception:  # The first run will meet the same trouble, and tell of it.
+            return ""
+        with suppress(Exception):
+            if view := find_dashboard(project):
+                return view.url
+        command = shlex.join(["pgnn", "dashboard", project])
+        return f"{project_url(project)} (`{command}` sets up its panels)"
+
+    @contextmanager
     def _run(self, output_dir: Path, **description: Any) -> Iterator[Any]:
         """Give a W&B run, or None if there can be none. An exception marks the run as failed."""
         run, exit_code = None, 1
@@ -99,16 +139,18 @@ class WandbLogger(Logger):
                 with _tolerated("a W&B run was not closed"):
                     try:
                         run.finish(exit_code)
+                        if not run.offline:
+                            _unreachable.pop(self, None)
                     except TimeoutError as error:
                         self._go_offline(error)
 
+    def _wanted_mode(self) -> str:
+        return import_wandb().setup().settings.mode if self.mode == "auto" else self.mode
+
     def _start(self, output_dir: Path, description: dict[str, Any]) -> Any:
-        wandb = import_wandb()
-        own_mode = wandb.setup().settings.mode
-        if self.mode == "auto" and own_mode == "disabled":
+        if (wanted := self._wanted_mode()) == "disabled":
             return None
-        wanted = self.mode == "online" or (self.mode == "auto" and own_mode == "online")
-        if wanted and self not in _unreachable:
+        if wanted == "online" and (self not in _unreachable or monotonic() > _unreachable[self][1]):
             try:
                 if is_logged_in():
                     return self._init("online", output_dir, description)
@@ -149,39 +191,61 @@ class WandbLogger(Logger):
         )
 
     def _go_offline(self, cause: object) -> None:
-        _unreachable.add(self)
-        _warn_once("W&B goes on offline, and `wandb sync` can upload the runs later", cause)
+        pause = min(2 * _unreachable[self][0], LONGEST_PAUSE) if self in _unreachable else 1
+        _unreachable[self] = pause, monotonic() + pause * self.timeout
+        _warn_once("W&B goes on offline for now, and `wandb sync` can upload those runs", cause)
 
 
 class _WandbLog(RunLog):
     """Keeps the W&B run's files laid out as a run folder, so that the store can read them."""
 
-    def __init__(self, run: Any, folder: RunFolder) -> None:
-        self._run = run
-        self._folder = folder
+    def __init__(self, run: Any, job: Job, folder: RunFolder) -> None:
+        self._run, self._job, self._folder = run, job, folder
         self._files = RunFolder(Path(run.dir))
+        self._unsent: Mapping[str, float] = {}
+        self._sent_at = monotonic()
 
-    def start(self, job: Job) -> None:
+    def start(self) -> None:
         with _tolerated("a job was not logged to W&B"):
             self._run.define_metric("*", step_metric="epoch")
-            self._keep(JOB_KEY, self._files.job, job.to_json())
+            self._run.summary["failed"] = 0
+            self._keep(JOB_KEY, self._files.job, self._job.to_json())
 
     def epoch(self, row: Mapping[str, float]) -> None:
-        with _tolerated("an epoch was not logged to W&B"):
-            self._run.log(dict(row))
+        """However quick the run, it has epochs 1, 2, 4, 8 and so on, and its last."""
+        if len(row) >= len(self._unsent):  # Not every epoch need have a validation.
+            self._unsent = row
+        if int(row["epoch"]).bit_count() == 1 or monotonic() >= self._sent_at + ROW_PAUSE:
+            self._send()
 
     def result(self, record: Record) -> None:
+        self._send()
         with _tolerated("a result was not logged to W&B"):
             cost = {"epochs": record.epochs, "fit_seconds": record.fit_seconds}
-            self._run.summary.update({**record.metrics, **cost, "best_epoch": record.best_epoch})
+            scores = self._also_by_dataset(record.metrics)
+            self._run.summary.update({**scores, **cost, "best_epoch": record.best_epoch})
             self._keep(RECORD_KEY, self._files.result, record.to_json())
             if self._folder.history.exists():
                 self._upload(shutil.copyfile(self._folder.history, self._files.history))
 
     def failure(self, error: BaseException) -> None:
+        self._send()
         with _tolerated("a failure was not logged to W&B"):
+            self._run.summary["failed"] = 1
             cause = "".join(traceback.format_exception_only(error))
             self._keep(FAILURE_KEY, self._files.failure, cause)
+
+    def _send(self) -> None:
+        if self._unsent:
+            with _tolerated("an epoch was not logged to W&B"):
+                self._run.log(self._also_by_dataset(self._unsent))
+        self._unsent, self._sent_at = {}, monotonic()
+
+    def _also_by_dataset(self, figures: Mapping[str, float]) -> dict[str, float]:
+        """The dashboard's panels tell the datasets apart by these second names."""
+        job = self._job
+        drawn = {"train_loss", "val_loss", f"val_{job.metric}", f"test_{job.metric}"}
+        return {**figures} | {f"{job.dataset}/{k}": v for k, v in figures.items() if k in drawn}
 
     def _keep(self, key: str, path: Path, text: str) -> None:
         """Store text as a file, and in the summary, which a server lists for many runs at once."""
@@ -194,9 +258,14 @@ class _WandbLog(RunLog):
         self._run.save(path, base_path=path.parent, policy="end", glob=False)
 
 
+def _configuration(job: Job) -> str:
+    return f"{job.model}-{job.dataset}-{job.config_id[:6]}"
+
+
 def _config(job: Job) -> dict[str, Any]:
     """The settings, with each section's name beside them so that the dashboard can filter by it."""
     config = job.config | {"seed": job.seed, "recipe": job.recipe, "config_id": job.config_id}
+    config["configuration"] = _configuration(job)
     names = {"model": job.model, "dataset": job.dataset, "objective": job.objective}
     for section, name in (names | {"split": job.split}).items():
         config[section] = {**(job.config.get(section) or {}), "name": name}

@@ -16,7 +16,7 @@ def fetch(project: str) -> Runs:
     wandb = import_wandb()
     try:
         if not is_logged_in():
-            raise InputError("there are no W&B credentials; run `wandb login`, or give a folder")
+            raise InputError("there are no W&B credentials; run `wandb login`")
         listing = wandb.Api(timeout=20).runs(project, per_page=200, lazy=False)
         found = [(f"{project}/{run.id}", run.state, run.summary_metrics) for run in listing]
     except InputError:

@@ -39,6 +39,9 @@ FIRST_SEED = 2_000_000_000
 
 COUNTED = TrialState.COMPLETE, TrialState.PRUNED
 
+Progress = Callable[[int, float | None], None]
+TrialLog = Callable[[int, dict[str, Any]], None]
+
 
 @checked
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ class Search:
         ]
         self._store = next((path for path in stores if path.exists()), stores[0])
 
-    def run(self, on_progress: Callable[[int, float | None], None]) -> dict[str, Any]:
+    def run(self, on_progress: Progress, on_trial: TrialLog) -> dict[str, Any]:
         """Do the trials that are missing, write the recipe, and return its `search` section."""
         optuna.logging.set_verbosity(optuna.logging.CRITICAL)
         self._store.parent.mkdir(parents=True, exist_ok=True)
@@ -106,7 +109,7 @@ class Search:
         try:
             with FileLock(self._store.with_suffix(".lock"), timeout=0):
                 study = self._resume()
-                self._optimise(study, on_progress)
+                self._optimise(study, on_progress, on_trial)
                 return self._conclude(study)
         except Timeout as error:
             raise InputError("this search is already running; use workers=N to share it") from error
@@ -140,11 +143,12 @@ class Search:
             )
         return study
 
-    def _optimise(
-        self, study: optuna.Study, on_progress: Callable[[int, float | None], None]
-    ) -> None:
-        def tell(*_: Any) -> None:
-            best = max((trial.value or 0 for trial in _finished(study)), default=None)
+    def _optimise(self, study: optuna.Study, on_progress: Progress, on_trial: TrialLog) -> None:
+        def tell(_: Any = None, trial: FrozenTrial | None = None) -> None:
+            best = max((each.value or 0 for each in _finished(study)), default=None)
+            if trial:
+                score = trial.value if trial.state is TrialState.COMPLETE else None
+                on_trial(trial.number, trial.params | {"score": score, "best": best})
             on_progress(len(study.get_trials(deepcopy=False, states=COUNTED)), best)
 
         tell()
