@@ -44,5 +44,4 @@ elif [[ " $* " != *" model="* && " $* " != *" experiment="* ]]; then
     fi
     set -- experiment=quick "$@"
 fi
-[[ " $* " == *" hydra/launcher="* ]] || set -- hydra/launcher=joblib "$@"
 exec "$venv/bin/python" "$root/src/run.py" -m "$@"

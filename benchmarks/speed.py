@@ -138,7 +138,7 @@ def workers(args):
     jobs = "model=gat", "trainer.max_epochs=150", "selection.stop=never", "seed=range(24)"
     times = []
     for name, launcher in [
-        ("One worker", []),
+        ("One worker", ["hydra/launcher=basic"]),
         ("Two workers", ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]),
     ]:
         with tempfile.TemporaryDirectory() as folder:

@@ -14,6 +14,7 @@ defaults:
   - metric: null
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none
+  - override hydra/launcher: auto
 
 seed: 0
 recipe: auto  # auto, published, tuned+spare, tuned, preset, none, or a file
@@ -51,6 +52,7 @@ output_dir: outputs
 data_dir: null  # null is $PGNN_DATA_DIR, or else the user's cache folder
 force: false  # run finished jobs again
 fail_fast: false  # stop a sweep at its first failure
+dry_run: false  # list what is missing, estimate its time and memory, and write nothing
 
 # A model's config may refer to these, as in `nfeat: ${data.num_features}`.
 data:

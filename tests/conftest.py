@@ -23,6 +23,7 @@ for name in [name for name in os.environ if name.startswith("WANDB_")]:
 os.environ.pop("PGNN_DATA_URL", None)
 os.environ.update(PGNN_OFFLINE="1", WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 os.environ["OMP_NUM_THREADS"] = "1"  # The tests run side by side.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # So a sweep has workers only if its test asks for them.
 os.environ["PYTHONPATH"] = str(HERE.parent / "src")
 
 

@@ -89,6 +89,8 @@ def train(
     arguments = [f"model={'mlp' if is_ready else model}", f"seed={seed}", "dataset=files"]
     settings = Composer(config_dir).compose([*arguments, *overrides])
     config = settings.config
+    if config.get("dry_run"):
+        raise InputError("dry_run is for sweeps; use pgnn.sweep, or leave it out")
     allow_imports(settings.import_paths)
     require_device(settings)
     section = config["dataset"]
@@ -119,7 +121,7 @@ def train(
 def sweep(overrides: str | Sequence[str], *, config_dir: str | Path | None = None) -> pd.DataFrame:
     """Do what `pgnn run -m` does, and return the sweep's runs as `load_runs` would.
 
-    A run that fails is left out, with a warning.
+    A run that fails is left out, with a warning. `dry_run=true` prints the cost of what is missing.
 
     Args:
         overrides: The command line, as one string or as a list of arguments.
@@ -132,10 +134,12 @@ def sweep(overrides: str | Sequence[str], *, config_dir: str | Path | None = Non
     own = ["--config-dir", str(config_dir)] if config_dir else []
     command = shlex.join(["pgnn", "run", "-m", *own, *arguments])
     try:
-        runs, _ = sweeps.sweep(Composer(config_dir), arguments, True, command)
+        runs, _, cost = sweeps.sweep(Composer(config_dir), arguments, True, command)
     except Interrupted as interruption:
         raise KeyboardInterrupt from interruption
+    if cost is not None:
+        print(cost)
     for run in runs:
-        if run.failure and not run.finished:
+        if cost is None and run.failure and not run.finished:
             warnings.warn(describe_failure(run), stacklevel=2)
     return details(read_folders(run.folder for run in runs))

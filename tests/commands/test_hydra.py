@@ -133,7 +133,7 @@ def test_flags_that_only_print(pgnn, arguments, shown):
 def test_hydras_own_help(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["run", "--hydra-help"])
-    assert "hydra/launcher: basic, joblib" in capsys.readouterr().out
+    assert "hydra/launcher: auto, basic, joblib" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("command", ["python src/run.py", "pgnn run"])

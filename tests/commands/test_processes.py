@@ -88,6 +88,6 @@ def test_two_sweeps_share_a_folder_without_repeating_a_job(undisturbed):
 @pytest.mark.parametrize(("launcher", "seeds"), [("joblib", "0,1"), ("submitit_local", "0")])
 def test_every_launcher_gives_the_same_results(pgnn, launcher, seeds):
     sweep = "run", "-m", "model=pgnn", f"seed={seeds}", *QUICK
-    done = finish(start(*sweep, f"hydra/launcher={launcher}"))
+    done = finish(start(*sweep, f"hydra/launcher={launcher}", LOKY_MAX_CPU_COUNT="2"))
     assert done.stdout == pgnn(*sweep, "output_dir=serial").stdout, done.stderr
     assert outcomes() == outcomes("serial")

@@ -19,8 +19,8 @@ EXAMPLES = """\
 examples:
   pgnn run model=gcn dataset=citeseer model.dropout=0.3
   pgnn run -m model=pgnn,gcnii dataset=cora,citeseer,pubmed seed='range(50)'
-  pgnn run +experiment=paper hydra/launcher=joblib
-  pgnn run model=pgnn --cfg job      # every setting, with its value
+  pgnn run experiment=paper dry_run=true    # what is missing, and how long it would take
+  pgnn run model=pgnn --cfg job             # every setting, with its value
 
 Run a command again, and only the missing jobs are done."""
 
@@ -41,7 +41,10 @@ def main(argv: Sequence[str]) -> int:
         _show(composer, args)
     else:
         command = shlex.join(["pgnn", "run", *argv])
-        return _conclude(*sweep(composer, args.overrides, args.multirun, command))
+        runs, trained, cost = sweep(composer, args.overrides, args.multirun, command)
+        if cost is None:
+            return _conclude(runs, trained)
+        print(cost)
     return 0
 
 

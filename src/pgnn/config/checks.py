@@ -12,7 +12,7 @@ from pgnn.records.record import flatten
 BOUNDS: dict[str, Any] = {
     "seed": Seed,
     "threads": Count,
-    **dict.fromkeys(["fast", "force", "fail_fast"], StrictBool),
+    **dict.fromkeys(["fast", "force", "fail_fast", "dry_run"], StrictBool),
     **dict.fromkeys(["features", "augment", "selection", "trainer"], dict),
     "callbacks": dict | None,
     "trainer.accelerator": Literal["auto", "cpu", "cuda", "gpu"],

@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import joblib
-import psutil
-from hydra.core.hydra_config import HydraConfig
+from hydra.core.config_store import ConfigStore
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig
@@ -25,10 +24,11 @@ from pgnn.atomic import write_text
 from pgnn.errors import InputError
 from pgnn.runs.planned import PlannedRun
 from pgnn.signals import raise_if_interrupted
-from pgnn.sweeps.worker import HydraCallbacks, Worker
+from pgnn.sweeps.forecast import Forecast
+from pgnn.sweeps.pool import Pool, on_gpu, room_for, threads_of
+from pgnn.sweeps.worker import HydraCallbacks, Worker, raise_if_error
 
 WORKER_DEATHS = "TerminatedWorkerError", "UncompletedJobError"  # joblib's and submitit's.
-IMPORTS_BYTES = 700e6
 SLURM_ARRAY = 1000  # What Slurm's MaxArraySize allows by default.
 
 
@@ -44,13 +44,27 @@ class Launcher:
         self._config = copy.deepcopy(config)
         self._config.hydra.sweep.dir = str(self._folder)
         self._callbacks = HydraCallbacks(config)
-        self._kind = config.hydra.launcher._target_.rpartition(".")[2]
+        self._n_jobs = config.hydra.launcher.get("n_jobs", 1)
+        self._is_auto = config.hydra.runtime.choices.get("hydra/launcher") == "auto"
+        if self._is_auto and self._has_extras:  # They may count on there being one process.
+            basic = ConfigStore.instance().load("hydra/launcher/basic.yaml").node
+            self._config.hydra.launcher, self._is_auto = basic, False
+        self._kind = self._config.hydra.launcher._target_.rpartition(".")[2]
 
     @property
     def runs_here(self) -> bool:
         return self._kind in ("BasicLauncher", "JoblibLauncher", "LocalLauncher")
 
-    def run(self, runs: Sequence[PlannedRun], event: str) -> None:
+    def processes(self, runs: Sequence[PlannedRun]) -> int | None:
+        """The most that may work on these runs at once, if that is decided here."""
+        if self._kind != "JoblibLauncher":
+            return 1 if self._kind == "BasicLauncher" else None
+        # A class from a notebook's cell exists in no other process.
+        if self._is_auto and any("'__main__." in str(run.settings.config) for run in runs):
+            return 1
+        return room_for(runs) if self._n_jobs == -1 else joblib.effective_n_jobs(self._n_jobs)
+
+    def run(self, runs: Sequence[PlannedRun], event: str, forecast: Forecast) -> None:
         """First do what no other sweep is doing, then wait for the rest.
 
         Hydra's callbacks are told of the `event`: a run or a multirun.
@@ -60,7 +74,7 @@ class Launcher:
         self._callbacks.notify(f"on_{event}_start", config=self._config)
         try:
             for wait in (False, True):
-                while not self._launch(runs, wait):
+                while not self._pass(runs, wait, forecast):
                     self._find_culprits(runs)
         finally:
             self._plan.unlink(missing_ok=True)
@@ -68,6 +82,15 @@ class Launcher:
                 self._folder.rmdir()
                 self._folder.parent.rmdir()
         self._callbacks.notify(f"on_{event}_end", config=self._config)
+
+    def _pass(self, runs: Sequence[PlannedRun], wait: bool, forecast: Forecast) -> bool:
+        """Whether all workers survived."""
+        if self._is_auto and not wait:
+            return self._share(runs, forecast)
+        if self._is_auto or (self._kind == "BasicLauncher" and not self._has_extras):
+            Worker(self._plan, wait, 0).run_all(self._config)
+            return True
+        return self._launch(runs, wait)
 
     def _find_culprits(self, runs: Sequence[PlannedRun]) -> None:
         """A dead worker takes others with it, so try each run that had started on its own."""
@@ -80,16 +103,9 @@ class Launcher:
                     self._plan.unlink(missing_ok=True)
 
     def _launch(self, runs: Sequence[PlannedRun], wait: bool) -> bool:
-        """Whether all workers survived."""
         worker: Any = Worker(self._plan, wait, os.getpid() if self._kind == "JoblibLauncher" else 0)
         context = HydraContext(worker, self._callbacks)  # type: ignore[arg-type]
         todo = (run for run in runs if self._plan.exists() and not run.settled)
-        if self._is_plain:
-            for run in todo:
-                self._config.hydra.runtime.output_dir = str(run.folder.path)
-                with patch.object(HydraConfig.instance(), "cfg", self._config):
-                    _raise_if_error(worker.run(run.settings.overrides))
-            return True
         size = {"BasicLauncher": 1, "SlurmLauncher": SLURM_ARRAY}.get(self._kind)
         launcher, done = Plugins.instance().instantiate_launcher(context, worker, self._config), 0
         while batch := [run.settings.overrides for run in islice(todo, size)]:
@@ -105,32 +121,30 @@ class Launcher:
                 raise InputError(f"the launcher failed: {error}") from error
             done += len(batch)
             for result in results:
-                _raise_if_error(result.return_value)
+                raise_if_error(result.return_value)
         return True
 
+    def _share(self, runs: Sequence[PlannedRun], forecast: Forecast) -> bool:
+        """Work in this process, beside a pool. Once a worker has died, joblib does the rest."""
+        worker = Worker(self._plan, False, 0)
+        task = partial(worker.run_all, copy.deepcopy(self._config))
+        threads = 0 if self._n_jobs > 0 else threads_of(runs)
+        with Pool(task, forecast, self._config.hydra.launcher.n_jobs, threads) as pool:
+            worker.run_all(self._config, lambda: not pool.lost_a_worker)
+        self._is_auto = not pool.lost_a_worker
+        return self._is_auto
+
     @property
-    def _is_plain(self) -> bool:
-        """Whether Hydra's launcher, which takes longer than a small run, would add nothing."""
+    def _has_extras(self) -> bool:
+        """Whether Hydra's basic launcher, which takes longer than a small run, has any use."""
         hydra = self._config.hydra
-        extras = hydra.callbacks, hydra.job.env_set, hydra.job.chdir, hydra.output_subdir
-        return self._kind == "BasicLauncher" and not any(extras)
+        return any((hydra.callbacks, hydra.job.env_set, hydra.job.chdir, hydra.output_subdir))
 
     def _ask_for_resources(self, runs: Sequence[PlannedRun]) -> None:
         """Unless told otherwise: as many workers as cores and memory allow, or a GPU on Slurm."""
         launcher = self._config.hydra.launcher
-        on_gpu = any(run.job.config["trainer"]["accelerator"] != "cpu" for run in runs)
-        if self._kind == "SlurmLauncher" and on_gpu:
+        if self._kind == "SlurmLauncher" and on_gpu(runs):
             if not any(launcher.get(key) for key in ("gpus_per_node", "gpus_per_task", "gres")):
                 launcher.gpus_per_node = 1
         elif self._kind == "JoblibLauncher":
-            launcher.batch_size = "1"
-            if launcher.n_jobs == -1:
-                cores = joblib.cpu_count() // max(run.settings.config["threads"] for run in runs)
-                largest = max(run.memory for run in runs)
-                memory = psutil.virtual_memory().available // (IMPORTS_BYTES + largest)
-                launcher.n_jobs = 1 if on_gpu else max(1, int(min(cores, memory, len(runs))))
-
-
-def _raise_if_error(returned: object) -> None:
-    if isinstance(returned, OSError):
-        raise returned
+            launcher.batch_size, launcher.n_jobs = "1", self.processes(runs)

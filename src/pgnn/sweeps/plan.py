@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,15 +22,17 @@ from pgnn.runs.identity import Code, identify, split_hash
 from pgnn.runs.inputs import note_inputs
 from pgnn.runs.loggers import build_logger
 from pgnn.runs.planned import PlannedRun, time_stamp
+from pgnn.runs.pulse import pulse_file
 from pgnn.runs.saved import SavedModel
-from pgnn.sweeps.memory import estimate_bytes
+from pgnn.sweeps.memory import estimate_bytes, likeness
 
 
 def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[PlannedRun]:
-    """The distinct runs. Nothing is written unless all of them pass their checks."""
+    """The distinct runs, all checked. Nothing is written."""
     runs: dict[str, PlannedRun] = {}
     code_hashes: dict[str, str] = {}
     memory: dict[str, int] = {}
+    estimates: dict[str, int] = {}
     stored = cache(_stored_code_hashes)
     say = cache(lambda note: note and print(note, file=sys.stderr))  # Each note once.
     forget_datasets()
@@ -46,18 +49,33 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
         stale = time_stamp(folder.result) if not _is_usable(folder, dataset) or forced else None
         run = PlannedRun(settings, job, stale, memory.get(key, 0))
         if not run.finished and key not in memory:  # One run stands for its configuration.
-            memory[key] = estimate_bytes(settings, dataset)
+            if (alike := likeness(settings)) not in estimates:
+                estimates[alike] = estimate_bytes(settings, dataset)
+            memory[key] = estimates[alike]
             run = replace(run, memory=memory[key])
             for note in _check(run, dataset, split, runs_here):
                 say(f"warning: {note}")
         runs[job.run_id] = run
-    for run in runs.values():
-        if not run.finished:
-            write_text(run.folder.job, run.job.to_json())
-            run.folder.failure.unlink(missing_ok=True)
-        note_inputs(run.folder, run.settings.config["dataset"])
     order = {id(settings): position for position, settings in enumerate(jobs)}
     return sorted(runs.values(), key=lambda run: order[id(run.settings)])
+
+
+def enqueue(runs: Sequence[PlannedRun]) -> list[PlannedRun]:
+    """Give the missing runs their folders, and an order: 1 of each configuration, then 2, 4 ...
+
+    So the table is soon worth reading, and yet a graph is seldom prepared anew.
+    """
+    counts: Counter[str] = Counter()
+    rounds = defaultdict(list)
+    for run in runs:
+        counts[run.job.config_id] += 1
+        if not run.finished:
+            rounds[counts[run.job.config_id].bit_length()].append(run)
+            write_text(run.folder.job, run.job.to_json())
+            run.folder.failure.unlink(missing_ok=True)
+            pulse_file(run.folder).unlink(missing_ok=True)
+        note_inputs(run.folder, run.settings.config["dataset"])
+    return [run for number in sorted(rounds) for run in rounds[number]]
 
 
 def _stored_code_hashes(folder: Path) -> dict[str, str]:

@@ -1,12 +1,15 @@
 """What a Hydra launcher sends to the process that does a job."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partialmethod
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.utils import setup_globals
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
@@ -41,6 +44,17 @@ class Worker:
         overrides: Any = OmegaConf.to_container(HydraConfig.get().overrides.task)
         return self.run(overrides)
 
+    def run_all(self, config: DictConfig, carry_on: Callable[[], bool] = lambda: True) -> None:
+        """Without a launcher: do each run of the plan that is still open, while `carry_on`."""
+        setup_globals()
+        for run in _read_plan(self.plan).values() if self.plan.exists() else ():
+            if not (self.plan.exists() and carry_on()):
+                return
+            if not run.settled:
+                config.hydra.runtime.output_dir = str(run.folder.path)
+                with patch.object(HydraConfig.instance(), "cfg", config):
+                    raise_if_error(self.run(run.settings.overrides))
+
     def run(self, overrides: list[str]) -> dict[str, float] | OSError | None:
         """Returns the run's scores, or the error that ends the sweep."""
         with slow_imports():
@@ -58,6 +72,11 @@ class Worker:
         if run.settings.config["fail_fast"] and run.failure is not None:
             self.plan.unlink(missing_ok=True)
         return json.loads(run.folder.result.read_bytes())["metrics"] if run.finished else None
+
+
+def raise_if_error(returned: object) -> None:
+    if isinstance(returned, OSError):
+        raise returned
 
 
 @lru_cache(maxsize=1)

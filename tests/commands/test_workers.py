@@ -1,0 +1,99 @@
+"""The default launcher: it starts in the command's process, and brings in workers that pay."""
+
+import os
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from pgnn.config.composer import Composer
+from pgnn.sweeps import pool
+from pgnn.sweeps.cost import Span
+from pgnn.sweeps.launch import Launcher
+from tests.commands.shell import OWN, QUICK, outcomes, records, wait_until
+
+SWEEP = ["run", "-m", *OWN, "model=trapped", *QUICK, "seed=range(4)"]
+TWO = "hydra.launcher.n_jobs=2"
+
+
+def workers():
+    children = psutil.Process().children()
+    running = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
+    return [child for child in running if "LokyProcess" in " ".join(child.cmdline())]
+
+
+@pytest.fixture
+def hang_until(monkeypatch):
+    """The command's own process is held in the first job, and any wait is worth a worker."""
+    monkeypatch.setattr(pool, "IMPORTS_SECONDS", 0)
+    monkeypatch.setattr(pool, "PAUSE", 0.3)
+
+    def arm(condition, trap=""):
+        def release():
+            wait_until(lambda: Path("hanging").exists() and condition(), pause=0.2)
+            os.environ["TRAP"] = trap
+            Path("hanging").unlink()
+
+        monkeypatch.setenv("TRAP", f"hang@0,{trap}")
+        threading.Thread(target=release, daemon=True).start()
+
+    return arm
+
+
+def test_a_worker_joins_a_long_sweep_gives_the_same_results_and_leaves(pgnn, hang_until):
+    pgnn(*SWEEP, "hydra/launcher=basic", "output_dir=alone")
+    hang_until(lambda: len(records()) == 3)
+    pgnn(*SWEEP, TWO)
+    assert max(records(), key=lambda record: record.finished_at).seed == 0
+    assert outcomes() == outcomes("alone") and not workers()
+
+
+def test_a_job_that_killed_a_worker_is_never_tried_in_the_commands_process(pgnn, hang_until):
+    hang_until(lambda: len(records()) == 2 and not workers(), "die@3")
+    assert "Its process died" in pgnn(*SWEEP, TWO, status=1).stderr
+    assert [record.seed for record in records()] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("work", "seconds", "runs_left", "idle", "wanted"),
+    [
+        (Span(600, 600), 2, 50, 7, 3),
+        (Span(600, 600), 2, 50, 0.9, 1),
+        (Span(600, 600), 2, 50, 0.2, 0),
+        (Span(600, 600), 2, 2, 7, 1),
+        (Span(600, 600), 2, 1, 7, 0),
+        (Span(5, 5), 600, 50, 7, 0),
+        (Span(5, 500), 2, 3, 7, 0),
+        (Span(5, 500), 20, 3, 7, 2),
+        (None, 2, 3, 7, 0),
+        (None, 20, 3, 7, 2),
+    ],
+)
+def test_workers_need_enough_work_and_idle_cores(work, seconds, runs_left, idle, wanted):
+    forecast = SimpleNamespace(work=work, runs_left=runs_left)
+    assert pool.Pool(print, forecast, most=4, threads=1).wanted(seconds, idle) == wanted
+
+
+@pytest.mark.parametrize(
+    ("arguments", "processes"),
+    [
+        ("", 8),
+        ("threads=3", 2),
+        ("hydra.launcher.n_jobs=3", 3),
+        ("hydra/launcher=joblib", 8),
+        ("hydra/launcher=basic", 1),
+        ("hydra.job.chdir=true", 1),
+        ("model._target_=__main__.Net", 1),
+        ("trainer=gpu", 1),
+        ("large", 2),
+    ],
+)
+def test_the_most_processes(monkeypatch, arguments, processes):
+    monkeypatch.setattr(pool.joblib, "cpu_count", lambda: 8)
+    monkeypatch.setattr(pool, "free_memory", lambda: 10e9)
+    line, composer = ["trainer=cpu", *arguments.replace("large", "").split()], Composer()
+    (settings,) = composer.sweep(line)
+    run = SimpleNamespace(settings=settings, job=settings, memory=4e9 * (arguments == "large"))
+    assert Launcher(composer.for_hydra(line), Path()).processes([run] * 20) == processes
