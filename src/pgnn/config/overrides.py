@@ -8,6 +8,7 @@ from typing import Any
 from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf, open_dict
 
+from pgnn.config.settings import FILE_KEYS
 from pgnn.errors import InputError, suggestion
 from pgnn.records.record import flatten
 
@@ -42,6 +43,8 @@ def apply_values(overrides: Sequence[Override], tree: DictConfig, model: str) ->
             known = flatten(OmegaConf.to_container(tree))  # type: ignore[arg-type]
             owner = f"model={model} has" if key.startswith("model.") else "there is"
             hint = suggestion(key, known) or "."
+            if key.removeprefix("dataset.") in FILE_KEYS:
+                hint = "; for your own files, add dataset=files."
             raise InputError(f"{owner} no setting {key}{hint} To add one, write +{key}=...")
         if override.is_delete():
             if value not in (None, before):
