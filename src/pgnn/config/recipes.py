@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import yaml
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
+from pydantic import BaseModel, model_validator
 
 from pgnn.atomic import write_text
-from pgnn.bounds import require
+from pgnn.config.stored import validated
 from pgnn.errors import InputError
 
 FORMAT = 1
@@ -45,6 +46,36 @@ class Recipe:
         """The settings, less those that were meant for another objective."""
         meant_for = self.settings.get("objective", {}).get("_target_", target)
         return {k: v for k, v in self.settings.items() if k != "objective" or meant_for == target}
+
+
+class _Search(BaseModel, extra="allow", coerce_numbers_to_str=True, defer_build=True):
+    """What is read of a search's notes."""
+
+    labels: str | None = None
+    split: str | None = None
+    split_hash: str | None = None
+    keys: list[str] = []
+
+
+class _Stored(BaseModel, extra="allow", defer_build=True):
+    """A recipe's file. Its other keys are its sections."""
+
+    kind: Kind = "preset"
+    source: Any = None
+    search: _Search | None = None
+
+    @model_validator(mode="after")
+    def _has_sections(self) -> Self:
+        sections = self.model_extra or {}
+        for key, section in sections.items():
+            if key not in SECTIONS or not isinstance(section, dict):
+                raise ValueError(
+                    f"it sets {key!r}, but a recipe's sections are {', '.join(SECTIONS)}"
+                )
+        # YAML that is cut short is mostly still YAML. A search writes `trainer` last.
+        if not sections or (self.search and self.search.keys and "trainer" not in sections):
+            raise ValueError(f"it ends before its {'trainer section' if sections else 'settings'}")
+        return self
 
 
 def file_name(dataset: str, objective: str) -> str:
@@ -82,21 +113,12 @@ def find_recipe(
 
 def read_recipe(path: Path) -> Recipe:
     try:
-        stored = OmegaConf.load(path)
-    except (yaml.YAMLError, OmegaConfBaseException, UnicodeDecodeError) as error:
+        content = OmegaConf.to_container(OmegaConf.load(path))
+    except (yaml.YAMLError, OmegaConfBaseException, OSError, RecursionError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
-    if not isinstance(stored, DictConfig) or stored.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path} is not a recipe of format {FORMAT}; a newer pgnn may read it")
-    settings: Any = OmegaConf.to_container(stored)
-    kind = settings.pop("kind", "preset")
-    require(f"kind in {path}", kind, Kind)
-    search = settings.pop("search", None)
-    for key in ("format", "source"):
-        settings.pop(key, None)
-    for key, section in settings.items():
-        if key not in SECTIONS or not isinstance(section, dict):
-            raise InputError(f"{path} sets {key!r}; a recipe's sections are {', '.join(SECTIONS)}")
-    return Recipe(kind, settings, search if isinstance(search, dict) else {})
+    stored = validated(_Stored, content, FORMAT, path, "correct it, or use recipe=none")
+    search = stored.search.model_dump(exclude_unset=True) if stored.search else {}
+    return Recipe(stored.kind, stored.model_extra or {}, search)
 
 
 def write_recipe(path: Path, config: dict[str, Any], source: str, search: dict[str, Any]) -> None:

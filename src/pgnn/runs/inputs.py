@@ -1,24 +1,26 @@
 """Where a run's input files are now. They may have been renamed or moved since it was trained."""
 
 import glob
+import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from pgnn.atomic import write_text
 from pgnn.config.settings import FILE_KEYS
+from pgnn.config.stored import validated
 from pgnn.errors import InputError
 from pgnn.records.folder import RunFolder
 
+FORMAT = 1
 Section = dict[str, Any]
 
 
-class _Stored(BaseModel, strict=True):
-    format: Literal[1] = 1
+class _Stored(BaseModel):
     dataset: Section
 
 
@@ -26,7 +28,7 @@ def note_inputs(folder: RunFolder, dataset: Section) -> None:
     """Keep the settings by which a sweep has just found this run's graph, with relative paths."""
     if files_of(dataset):
         relative = with_paths(dataset, lambda path: os.path.relpath(path, folder.path.resolve()))
-        text = _Stored(dataset=relative).model_dump_json(indent=1) + "\n"
+        text = json.dumps({"format": FORMAT, "dataset": relative}, indent=1) + "\n"
         with suppress(OSError):  # A finished run is of use in a read-only folder too.
             if not folder.inputs.exists() or folder.inputs.read_bytes() != text.encode():
                 write_text(folder.inputs, text)
@@ -34,14 +36,14 @@ def note_inputs(folder: RunFolder, dataset: Section) -> None:
 
 def noted_inputs(folder: RunFolder) -> Section:
     """What `note_inputs` kept, if anything."""
+    fix = "delete it, or run its sweep again"
     try:
-        stored = _Stored.model_validate_json(folder.inputs.read_bytes())
+        content = json.loads(folder.inputs.read_bytes())
     except FileNotFoundError:
         return {}
-    except ValidationError as error:
-        raise InputError(
-            f"{folder.inputs} is damaged; delete it, or run its sweep again"
-        ) from error
+    except ValueError as error:
+        raise InputError(f"{folder.inputs} is damaged: {error}; {fix}") from error
+    stored = validated(_Stored, content, FORMAT, folder.inputs, fix)
     return with_paths(stored.dataset, lambda path: os.path.normpath(folder.path.resolve() / path))
 
 

@@ -3,14 +3,17 @@
 import hashlib
 import io
 import os
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import torch
+from pydantic import AfterValidator, ConfigDict, Field, with_config
 from torch import Tensor
 
 from pgnn.atomic import atomic_file
+from pgnn.config.stored import validated
+from pgnn.datasets.encoding import checked_encoding
 from pgnn.errors import InputError
 from pgnn.records.folder import RunFolder
 from pgnn.runs.inputs import files_of, is_there, noted_inputs, with_paths
@@ -18,6 +21,7 @@ from pgnn.runs.inputs import files_of, is_there, noted_inputs, with_paths
 FORMAT = 1
 
 
+@with_config(ConfigDict(arbitrary_types_allowed=True))
 @dataclass(frozen=True, kw_only=True)
 class SavedModel:
     """Tensors and plain types only, so that loading it unpickles no code.
@@ -35,8 +39,8 @@ class SavedModel:
     sizes: dict[str, int]
     weights: dict[str, Tensor]
     classes: list[str]
-    encoding: dict[str, Any]
-    import_paths: list[str]
+    encoding: Annotated[dict[str, Any], AfterValidator(checked_encoding)]
+    import_paths: Annotated[list[str], Field(min_length=1)]
     folder: str | None = None
     decision: dict[str, Any] | None = None
 
@@ -65,15 +69,12 @@ class SavedModel:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        fix = "train it again with force=true"
         try:
             stored = torch.load(path, map_location="cpu", weights_only=True)
-            if stored["format"] == FORMAT:
-                return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
         except Exception as error:
-            raise InputError(
-                f"{path} is missing or damaged; train it again with force=true"
-            ) from error
-        raise InputError(f"{path} has format {stored['format']}; upgrade pgnn to read it")
+            raise InputError(f"{path} is missing or damaged; {fix}") from error
+        return validated(cls, stored, FORMAT, path, fix)
 
 
 def file_hash(path: Path) -> str:
