@@ -1,6 +1,8 @@
 """A graph in a MATLAB file: an adjacency matrix, features and labels, found by their names."""
 
-import zlib
+import pickle
+import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import prod
@@ -23,23 +25,27 @@ NAMES = {
     "features": ("attributes", "features", "attrb", "x"),
     "labels": ("label", "labels", "group", "gnd", "y"),
 }
+LOAD = """
+import pickle, sys, scipy.io
+pickle.dump(scipy.io.loadmat(sys.argv[1], variable_names=sys.argv[2:]), sys.stdout.buffer)
+"""
 
 
 def read_mat(path: Path, origin: str, encoding: Encoding | None, use: EdgeUse) -> Dataset:
-    from scipy.io.matlab import MatReadError, loadmat, whosmat  # Few runs need it.
+    from scipy.io.matlab import whosmat  # Few runs need it.
 
     try:
         require_within_limits(origin, bytes=path.stat().st_size)
         held = whosmat(path)
         require_room(origin, values=sum(prod(size) for _, size, kind in held if kind != "sparse"))
         names = _roles([name for name, _, _ in held], origin)
-        content = loadmat(path, variable_names=list(names.values()))
+        content = _load_apart(path, list(names.values()))
         graph = _graph({role: content[name] for role, name in names.items()}, origin)
     except InputError:
         raise
     except NotImplementedError as error:
         raise InputError(f"{origin} is in MATLAB's format 7.3. Save it with -v7.") from error
-    except (OSError, MatReadError, LookupError, TypeError, ValueError, zlib.error) as error:
+    except Exception as error:  # On a damaged file, SciPy raises all kinds.
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {origin} as a MATLAB file: {reason}.") from error
     notes = ["Variables: " + ", ".join(f"{role} in {quote(name)}" for role, name in names.items())]
@@ -47,6 +53,19 @@ def read_mat(path: Path, origin: str, encoding: Encoding | None, use: EdgeUse) -
         notes.append(f"Variables not used: {listing(others)}")
     dataset = graph.to_dataset(encoding, use)
     return replace(dataset, notes=[*notes, *dataset.notes])
+
+
+def _load_apart(path: Path, names: Sequence[str]) -> dict[str, Any]:
+    """In a process of its own, because SciPy's parser crashes on some damaged files."""
+    done = subprocess.run([sys.executable, "-P", "-c", LOAD, path, *names], capture_output=True)
+    if done.returncode:
+        lines = done.stderr.decode(errors="replace").splitlines() if done.returncode > 0 else []
+        raise ValueError(lines[-1] if lines else "it is damaged")
+    content = pickle.loads(done.stdout)
+    for matrix in content.values():
+        if issparse(matrix) and matrix.format == "csc":
+            matrix.check_format(full_check=True)
+    return content
 
 
 def _roles(held: Sequence[str], origin: str) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """The .npz layouts of Shchur et al. (2018) and Platonov et al. (2023). Nothing is unpickled."""
 
 import zipfile
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -50,7 +49,7 @@ def read_npz(
                 "code. Save it with plain arrays of numbers."
             ) from error
         raise InputError(f"{origin} is not a usable .npz graph: {error}.") from error
-    except (zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # On a damaged archive, zipfile and NumPy raise all kinds.
         raise InputError(f"{origin} is damaged, or is not an .npz file: {error}.") from error
     dataset = graph.to_dataset(encoding, use)
     return replace(dataset, notes=[*dataset.notes, *notes])
@@ -96,6 +95,8 @@ def _shchur(archive: NpzFile, origin: str, notes: list[str]) -> ArrayGraph:
 
 def _sparse(archive: NpzFile, prefix: str) -> csr_array:
     parts = tuple(archive[f"{prefix}_{part}"] for part in ("data", "indices", "indptr"))
+    if any(part.size and part.dtype.kind not in "iu" for part in parts[1:]):
+        raise ValueError(f"{prefix}_indices and {prefix}_indptr must be whole numbers")
     matrix = csr_array(parts, shape=tuple(archive[f"{prefix}_shape"]))
     matrix.check_format(full_check=True)
     return matrix

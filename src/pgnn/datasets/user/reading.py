@@ -1,11 +1,8 @@
 """From the files that the settings name to tables, each in its role."""
 
 import glob
-import zlib
 from dataclasses import replace
 from pathlib import Path
-
-import pyarrow as pa
 
 from pgnn.datasets.checks import require_within_limits
 from pgnn.datasets.user.formats import matrix_market, networks
@@ -81,6 +78,8 @@ def _read_file(
         table = parse_delimited(text, path)
         remarks = [] if charset == "UTF-8" else [f"read as {charset}"]
         return {role: replace(table, remarks=remarks + table.remarks)}
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+    except InputError:
+        raise
+    except Exception as error:  # On a damaged file, the libraries raise all kinds.
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"Cannot read {path}: {reason}.") from error

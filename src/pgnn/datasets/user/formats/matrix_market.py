@@ -19,6 +19,10 @@ BANNERS = (b"%%MatrixMarket", b"%MatrixMarket")
 
 def read_matrix_market(content: bytes, path: Path, role: str) -> Table:
     """The entries, numbered from 1 as they are in the file."""
+    # SciPy's parser crashes the process on a zero byte, and on a last line that is cut short.
+    if b"\0" in content:
+        raise InputError(f"{path} is damaged: it has a zero byte, and Matrix Market is text.")
+    content += b"\n"
     try:
         height, width, entries, _, field, _ = mminfo(io.BytesIO(content))
         require_room(path, edges=entries)
