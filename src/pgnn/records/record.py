@@ -58,6 +58,10 @@ class Job:
     overrides: list[str]
     command: str
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 2**32 or not isinstance(self.config.get("dataset", {}), dict):
+            raise ValueError("its seed or its dataset is one that no run can have")
+
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1, allow_nan=False) + "\n"
 
@@ -100,6 +104,7 @@ class Record(Job):
     weights_hash: str | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name in {"val_acc", "test_acc", f"val_{self.metric}", f"test_{self.metric}"}:
             if not math.isfinite(self.metrics[name]):
                 raise ValueError(f"{name} is {self.metrics[name]}")

@@ -114,7 +114,9 @@ def _walk(root: Path) -> Iterator[Entry]:
         # W&B's copy must not bring back a run whose folder was deleted.
         copies = "wandb" if "runs" in subfolders else None
         below = [each for each in subfolders if each != copies and each[0] != "."]
-        subfolders[:] = sorted(below) if is_new and not is_run else []
+        # A record that has strayed above the runs' own folders must not hide them.
+        is_last = is_run and folder.name.startswith("seed")
+        subfolders[:] = sorted(below) if is_new and not is_last else []
     yield from (Damage(error.filename, _reason(error)) for error in unlisted)
 
 

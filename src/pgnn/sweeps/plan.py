@@ -14,7 +14,7 @@ from pgnn.config.settings import Settings
 from pgnn.datasets import Dataset, Split, require_memory
 from pgnn.errors import InputError
 from pgnn.records.folder import RunFolder
-from pgnn.records.record import LaterFormat, Record, UnreadableRecord
+from pgnn.records.record import Job, LaterFormat, Record, UnreadableRecord
 from pgnn.records.store import scan
 from pgnn.runs.assembly import notices, require_device
 from pgnn.runs.data import forget_datasets, load_data
@@ -46,7 +46,9 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
         say(_note_on_recipe(settings, split))
         folder, config = RunFolder.of(job, settings.output_dir), settings.config
         forced = config["force"] or config["trainer"].get("fast_dev_run")
-        stale = time_stamp(folder.result) if not _is_usable(folder, dataset) or forced else None
+        stale = (
+            time_stamp(folder.result) if not _is_usable(folder, job, dataset) or forced else None
+        )
         run = PlannedRun(settings, job, stale, memory.get(key, 0))
         if not run.finished and key not in memory:  # One run stands for its configuration.
             if (alike := likeness(settings)) not in estimates:
@@ -103,9 +105,10 @@ def _note_on_recipe(settings: Settings, split: Split) -> str:
     )
 
 
-def _is_usable(folder: RunFolder, dataset: Dataset) -> bool:
+def _is_usable(folder: RunFolder, job: Job, dataset: Dataset) -> bool:
     try:
-        Record.from_json(folder.result.read_bytes())
+        if Record.from_json(folder.result.read_bytes()).run_id != job.run_id:
+            raise UnreadableRecord("it is another run's")
     except FileNotFoundError:
         return False
     except LaterFormat as error:
