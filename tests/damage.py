@@ -1,4 +1,4 @@
-"""Seeded ways to spoil a file. PGNN_TEST_ROUNDS=20 makes the tests that use them try 20 times more."""
+"""Seeded ways to spoil a file. With PGNN_TEST_ROUNDS=20, the tests try 20 times as many."""
 
 import copy
 import os

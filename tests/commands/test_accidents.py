@@ -1,17 +1,20 @@
 """Everyday accidents to a finished project. Each gives the right answer, or names the cause."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 
 import pandas as pd
 import pytest
 
 from pgnn.cli import main
 from tests.commands.shell import ROOT, finish, finish_times, start_afresh
+from tests.damage import ROUNDS
 
 FILES = "dataset=files", "dataset.nodes=papers.csv", "dataset.edges=cites.csv"
 RUN = "run", "-m", *FILES, "dataset.label=topic", "trainer.max_epochs=20", "logger=none"
@@ -120,3 +123,101 @@ def test_a_closed_pipe_ends_a_command_silently():
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_stray_record_hides_no_run(pgnn):
+    before = pgnn("table").stdout
+    shutil.copy(file_of("gcn", "job.json"), "outputs/runs")
+    assert pgnn("table").stdout == before
+
+
+def cut(path, other, random):
+    path.write_bytes(path.read_bytes()[: random.randrange(path.stat().st_size)])
+
+
+def swap(path, other, random):
+    contents = path.read_bytes(), other.read_bytes()
+    other.write_bytes(contents[0])
+    path.write_bytes(contents[1])
+
+
+def delete(path, other, random):
+    path.unlink()
+
+
+def edit_a_line(path, other, random):
+    lines = path.read_bytes().splitlines(keepends=True)
+    at = random.randrange(len(lines))
+    lines[at] = random.choice([b"", 2 * lines[at], b":wq" + lines[at]])
+    path.write_bytes(b"".join(lines))
+
+
+def copy_over(path, other, random):
+    shutil.copy(other, path)
+
+
+def move(path, other, random):
+    path.rename(path.parent.parent / path.name if len(path.parts) > 1 else f"old {path}")
+
+
+def link(path, other, random):
+    kept = path.rename("kept")
+    path.symlink_to(random.choice([kept, other, Path("nowhere")]).absolute())
+
+
+ACCIDENTS = cut, swap, delete, edit_a_line, copy_over, move, link
+INPUTS = Path("papers.csv"), Path("cites.csv")
+
+
+def contents():
+    files = [*INPUTS, *Path("outputs/runs").rglob("*.*")]
+    return {path: path.read_bytes() for path in files if path.is_file()}
+
+
+def attempt(capsys, *arguments):
+    done = subprocess.CompletedProcess(arguments, main(arguments), *capsys.readouterr())
+    assert done.returncode in (0, 2), done.stderr
+    return done
+
+
+def scores(folder, capsys):
+    """Each run's score, and what was said while reading them."""
+    done = attempt(capsys, "table", str(folder), "--per-run", "--format", "csv")
+    runs = pd.read_csv(io.StringIO(done.stdout)).itertuples()
+    return {(run.model, run.seed, run.config_id): run.test_acc for run in runs}, done.stderr
+
+
+@pytest.mark.parametrize("seed", range(len(ACCIDENTS) * ROUNDS))
+def test_any_accident_gives_the_right_answer_or_names_its_cause(original, capsys, seed):
+    random, before = Random(seed), contents()
+    accident = ACCIDENTS[seed % len(ACCIDENTS)]
+    name = random.choice(["*.csv", "result.json", "result.json", "model.pt", "*s.json", "job.*"])
+    accident(*random.sample(sorted(path for path in before if path.match(name)), 2), random)
+    after = contents()
+    hit = {path for path in before if after.get(path) != before[path]}
+    records, inputs = {path for path in hit if path.name == "result.json"}, hit & {*INPUTS}
+
+    def is_named(message):
+        return any(str(path) in message for path in hit)
+
+    right, _ = scores(original / "outputs", capsys)
+    tabled, said = scores("outputs", capsys)
+    assert tabled.items() <= right.items()
+    for model, number, _ in right.keys() - tabled.keys():
+        [record] = (path for path in records if path.match(f"{model}/*/seed{number}-*/*"))
+        assert is_named(said) or after.get(record) in (None, *before.values())
+
+    done = attempt(capsys, *PREDICT[:-1], "new.csv")
+    if done.returncode:
+        assert is_named(done.stderr) or (records and "model.pt is" in done.stderr)
+    elif Path("new.csv").read_text() != Path("p.csv").read_text():
+        has_fewer_runs = tabled != right and "the mean of 2 runs" not in done.stdout
+        assert has_fewer_runs or (inputs and "not the graph that was trained on" in done.stderr)
+    assert contents() == after
+
+    done = attempt(capsys, *SWEEP)
+    assert not done.returncode or is_named(done.stderr)
+    assert done.returncode or right.items() <= scores("outputs", capsys)[0].items()
+    run_again = {path.parent for path in records}
+    spared = {path for path in before.keys() - hit if path.parent not in run_again}
+    assert {path: before[path] for path in spared}.items() <= contents().items()

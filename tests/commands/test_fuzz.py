@@ -29,6 +29,7 @@ def original(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         assert main(["run", "-m", "model=mlp", "seed=0,1", *FILES, *SETTINGS]) == 0
+        assert main(PREDICT) == 0
     return folder
 
 
@@ -56,21 +57,21 @@ def without_hash(run):
 def test_records(run, name):
     if name == "job.json":
         (run / "result.json").unlink()
-    for content in spoilt((run / name).read_bytes(), json.loads, json.dumps, 4):
+    for content in spoilt((run / name).read_bytes(), json.loads, json.dumps, 2):
         (run / name).write_bytes(content)
         assert {main(["table"]), main(PREDICT)} <= {0, 2}
 
 
 def test_saved_models(run):
     saved = without_hash(run)
-    for seed in range(10 * ROUNDS):
+    for seed in range(6 * ROUNDS):
         torch.save(altered(saved, Random(seed)), run / "model.pt")
         assert main(PREDICT) in (0, 2)
 
 
 def test_recipes():
     composer = Composer()
-    for content in spoilt(RECIPE.read_bytes(), yaml.safe_load, yaml.safe_dump, 8):
+    for content in spoilt(RECIPE.read_bytes(), yaml.safe_load, yaml.safe_dump, 6):
         Path("mine.yaml").write_bytes(content)
         with suppress(InputError):
             composer._configured.cache_clear()

@@ -29,6 +29,13 @@ class _EdgeColumn(_Column):
     kind: Literal["amounts", "times", "categories"]
     unit: PositiveFloat = 1
 
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        needed = {"amounts": set(), "times": {"unit"}, "categories": {"categories"}}[self.kind]
+        if self.model_fields_set & {"unit", "categories"} != needed:
+            raise ValueError(f"its keys are not those of {self.kind}")
+        return self
+
 
 class _Encoding(_Part):
     width: PositiveInt
@@ -42,10 +49,12 @@ class _Encoding(_Part):
     edge_columns: list[_EdgeColumn] = []
 
     @model_validator(mode="after")
-    def _scales_each_column(self) -> Self:
+    def _is_whole(self) -> Self:
         sizes = {len(self.scaling.shift), len(self.scaling.divisor)}
         if self.scaling.kind == "columns" and sizes != {self.width}:
             raise ValueError(f"its scaling does not fit its {self.width:,} features")
+        if len(self.model_fields_set & {"columns", "vocabulary"}) == 1:
+            raise ValueError("it has only one of columns and vocabulary")
         return self
 
 

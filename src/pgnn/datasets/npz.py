@@ -94,10 +94,12 @@ def _shchur(archive: NpzFile, origin: str, notes: list[str]) -> ArrayGraph:
 
 
 def _sparse(archive: NpzFile, prefix: str) -> csr_array:
-    parts = tuple(archive[f"{prefix}_{part}"] for part in ("data", "indices", "indptr"))
-    if any(part.size and part.dtype.kind not in "iu" for part in parts[1:]):
-        raise ValueError(f"{prefix}_indices and {prefix}_indptr must be whole numbers")
-    matrix = csr_array(parts, shape=tuple(archive[f"{prefix}_shape"]))
+    data, indices, indptr, shape = (
+        archive[f"{prefix}_{part}"] for part in ("data", "indices", "indptr", "shape")
+    )
+    if any(part.size and part.dtype.kind not in "iu" for part in (indices, indptr, shape)):
+        raise ValueError(f"{prefix}_indices, _indptr and _shape must be whole numbers")
+    matrix = csr_array((data, indices, indptr), shape=tuple(shape))
     matrix.check_format(full_check=True)
     return matrix
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from pgnn.atomic import write_text
 from pgnn.config.settings import FILE_KEYS
@@ -22,6 +22,13 @@ Section = dict[str, Any]
 
 class _Stored(BaseModel):
     dataset: Section
+
+    @field_validator("dataset")
+    @classmethod
+    def _names_files(cls, dataset: Section) -> Section:
+        if not files_of(dataset):
+            raise ValueError("it names no files")
+        return dataset
 
 
 def note_inputs(folder: RunFolder, dataset: Section) -> None:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import torch
-from pydantic import AfterValidator, ConfigDict, Field, with_config
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, with_config
 from torch import Tensor
 
 from pgnn.atomic import atomic_file
+from pgnn.bounds import Whole
 from pgnn.config.stored import validated
 from pgnn.datasets.encoding import checked_encoding
 from pgnn.errors import InputError
@@ -36,13 +37,22 @@ class SavedModel:
     """
 
     config: dict[str, Any]
-    sizes: dict[str, int]
+    sizes: dict[str, Annotated[Whole, Field(lt=2**32)] | StrictBool]
     weights: dict[str, Tensor]
     classes: list[str]
     encoding: Annotated[dict[str, Any], AfterValidator(checked_encoding)]
     import_paths: Annotated[list[str], Field(min_length=1)]
     folder: str | None = None
     decision: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if {"num_features", "num_classes", "num_nodes"} - self.sizes.keys():
+            raise ValueError("its sizes are not all there")
+        if (
+            self.classes != self.encoding["classes"]
+            or len(self.classes) != self.sizes["num_classes"]
+        ):
+            raise ValueError("its classes, its encoding and its sizes disagree")
 
     def save(self, path: Path) -> str:
         """Returns the file's hash."""
