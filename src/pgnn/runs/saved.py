@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import torch
-from pydantic import AfterValidator, ConfigDict, Field, StrictBool, with_config
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, TypeAdapter, with_config
 from torch import Tensor
 
 from pgnn.atomic import atomic_file
@@ -18,8 +18,13 @@ from pgnn.datasets.encoding import checked_encoding
 from pgnn.errors import InputError
 from pgnn.records.folder import RunFolder
 from pgnn.runs.inputs import files_of, is_there, noted_inputs, with_paths
+from pgnn.training.decision import Decision
 
 FORMAT = 1
+
+
+def _checked_decision(stored: dict[str, Any]) -> dict[str, Any]:
+    return vars(TypeAdapter(Decision).validate_python(stored))
 
 
 @with_config(ConfigDict(arbitrary_types_allowed=True))
@@ -43,16 +48,15 @@ class SavedModel:
     encoding: Annotated[dict[str, Any], AfterValidator(checked_encoding)]
     import_paths: Annotated[list[str], Field(min_length=1)]
     folder: str | None = None
-    decision: dict[str, Any] | None = None
+    decision: Annotated[dict[str, Any], AfterValidator(_checked_decision)] | None = None
 
     def __post_init__(self) -> None:
         if {"num_features", "num_classes", "num_nodes"} - self.sizes.keys():
             raise ValueError("its sizes are not all there")
-        if (
-            self.classes != self.encoding["classes"]
-            or len(self.classes) != self.sizes["num_classes"]
-        ):
-            raise ValueError("its classes, its encoding and its sizes disagree")
+        counts = {len(self.decision[key]) for key in ("shift", "bias")} if self.decision else set()
+        counts |= {len(self.classes), self.sizes["num_classes"]}
+        if len(counts) > 1 or self.classes != self.encoding["classes"]:
+            raise ValueError("its parts disagree on the classes")
 
     def save(self, path: Path) -> str:
         """Returns the file's hash."""
