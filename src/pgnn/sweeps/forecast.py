@@ -87,24 +87,27 @@ class Forecast:
         """One for each waiting run. A cell without a pace goes by its kin, or else by all."""
         sized = (cell for cell in self.waiting if cell.memory)  # Not those with nothing missing.
         paces = {cell: pace for cell in sized if (pace := self._pace(cell)) is not None}
-        if not paces:
-            return []
         kin: dict[tuple[str, str] | None, list[Cell]] = defaultdict(list)
         for cell in paces:
             kin[_family(cell)].append(cell)
-            kin[None].append(cell)
+            if cell.epochs.most > 1:  # A fit in one go says nothing of an epoch.
+                kin[None].append(cell)
         per_byte = {k: sum(map(paces.__getitem__, v)) / sum(map(_size, v)) for k, v in kin.items()}
         lengths = {k: [n for cell in v for n in cell.lengths] for k, v in kin.items()}
         usual = {family: fmean(known) for family, known in lengths.items() if known}
 
         times = []
-        for cell, runs in self.waiting.items():
+        for cell, runs in ((cell, runs) for cell, runs in self.waiting.items() if runs):
             epochs, bounds, family = cell.epochs, cell.bounds, _family(cell)
             if family in usual and not cell.lengths:
                 epochs = Span.exactly(min(max(usual[family], bounds.least), bounds.most))
-            if family not in kin:
+            if family in kin:
+                pace = paces.get(cell, per_byte[family] * _size(cell))
+            elif None in kin:
+                pace = per_byte[None] * _size(cell)
                 epochs = Span(epochs.least / DOUBT, epochs.most * DOUBT)
-            pace = paces.get(cell, per_byte.get(family, per_byte[None]) * _size(cell))
+            else:
+                return []
             for run in runs:
                 pulse = self.pulses.get(run.job.run_id)
                 left = _beyond(pulse.epoch, epochs, bounds.most) if pulse else epochs

@@ -99,8 +99,9 @@ def _sample(dataset: Dataset, nodes: int) -> Dataset:
     edges = np.concatenate([pairs, pairs[::-1]], axis=1)
     features = dataset.features[random.choice(dataset.num_nodes, nodes, replace=False)]
     weights = None if dataset.weights is None else np.ones(edges.shape[1], np.float32)
-    labels = np.zeros(nodes, np.int64)
-    return Dataset(features, edges[:, np.lexsort(edges)], labels, dataset.classes, weights)
+    edges, labels = edges[:, np.lexsort(edges)], np.zeros(nodes, np.int64)
+    forward = None if dataset.forward is None else edges[0] < edges[1]
+    return Dataset(features, edges, labels, dataset.classes, weights, forward=forward)
 
 
 def _peak(config: dict[str, Any], graph: Dataset, growth: float) -> tuple[float, list[torch.Size]]:
@@ -110,11 +111,12 @@ def _peak(config: dict[str, Any], graph: Dataset, growth: float) -> tuple[float,
         model.recompute_above /= growth
     objective = build_objective(config["objective"], sizes)
     fast = config["fast"] and takes_graph(model) and model.equivariant
-    inputs = InputSource(graph, CPU, fast).whole()
+    nodes = torch.arange(graph.num_nodes)
+    labels = nodes % len(graph.classes)
+    inputs = InputSource(graph, CPU, fast).whole().knowing(model, nodes, labels)
     if any(map(is_lazy, model.parameters())):
         predict(model, inputs)
-    nodes, shapes = torch.arange(graph.num_nodes), _shapes(model)
-    train = Batch(nodes, nodes % len(graph.classes), inputs)
+    train, shapes = Batch(nodes, labels, inputs), _shapes(model)
     with _Ledger(shapes, graph.num_nodes, growth) as ledger:
         with suppress(Exception):  # It may have nothing to learn, or a step of its own.
             objective.loss(model.train(), lambda: inputs, train, 1).backward()
