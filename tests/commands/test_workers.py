@@ -67,7 +67,7 @@ def test_a_job_that_killed_a_worker_is_never_tried_in_the_commands_process(pgnn,
         (Span(5, 5), 600, 50, 7, 0),
         (Span(5, 500), 2, 3, 7, 0),
         (Span(5, 500), 20, 3, 7, 2),
-        (None, 2, 3, 7, 0),
+        (None, 4, 50, 7, 0),
         (None, 20, 3, 7, 2),
     ],
 )

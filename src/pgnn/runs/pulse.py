@@ -15,7 +15,7 @@ Report = Callable[[Mapping[str, float]], None]
 
 
 class Pulse(NamedTuple):
-    """The seconds that a run has trained for, and its latest row of history."""
+    """A run's latest row of history, and the seconds since its first, which was a warm-up."""
 
     seconds: float
     row: dict[str, float]
@@ -39,12 +39,15 @@ def read_pulse(folder: RunFolder) -> Pulse | None:
 @contextmanager
 def pulsing(folder: RunFolder, report: Report) -> Iterator[Report]:
     """Gives a `report` that also keeps the pulse up to date."""
-    start = written = time.monotonic()
+    start = written = 0.0
 
     def both(row: Mapping[str, float]) -> None:
-        nonlocal written
+        nonlocal start, written
         report(row)
-        if (now := time.monotonic()) >= written + PAUSE:
+        now = time.monotonic()
+        if row["epoch"] == 1:
+            start = written = now
+        elif now >= written + PAUSE:
             written = now
             with suppress(OSError):
                 pulse_file(folder).write_text(json.dumps(Pulse(now - start, dict(row))))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import Any
 
 from pgnn.config.search_path import CONF
@@ -104,9 +104,8 @@ def cells_of(runs: Sequence[PlannedRun]) -> list[Cell]:
 
 
 def pace_of(records: Iterable[Record]) -> float:
-    """Seconds an epoch."""
-    seconds, epochs = zip(*((each.fit_seconds, each.epochs) for each in records), strict=True)
-    return sum(seconds) / max(1, sum(epochs))
+    """Seconds an epoch. The first run of a process is slower than the rest."""
+    return median_low(each.fit_seconds / max(1, each.epochs) for each in records)
 
 
 def time_of_a_run(epochs: Span, pace: float) -> Span:

@@ -80,7 +80,7 @@ class Forecast:
         if self._fresh[cell]:
             return pace_of(self._fresh[cell])
         if pulses := [p for run in self.waiting[cell] if (p := self.pulses.get(run.job.run_id))]:
-            return fmean(pulse.seconds / pulse.epoch for pulse in pulses)
+            return sum(each.seconds for each in pulses) / sum(each.epoch - 1 for each in pulses)
         return pace_of(cell.earlier) if cell.earlier else None
 
     def _times(self) -> list[Span]:

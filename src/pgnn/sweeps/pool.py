@@ -65,7 +65,8 @@ class Pool:
     def wanted(self, seconds: float, idle_cores: float) -> int:
         """How many more workers would pay, so many seconds into the sweep."""
         runs_left = self._forecast.runs_left
-        work = seconds * (runs_left - 1)  # As far as it is open, each run is as long as the wait.
+        # As far as the forecast leaves it open, each run is as long as a wait that is no warm-up.
+        work = seconds * (runs_left - 1) if seconds > IMPORTS_SECONDS else 0
         if known := self._forecast.work:
             work = min(max(work, known.least), known.most)
         count = min(self._most, runs_left) - 1 - len(self._workers)
