@@ -150,8 +150,8 @@ def test_memory_counts_lazy_weights_and_what_is_recomputed(monkeypatch):
         settings = Composer(OWN[1]).compose([*TINY, "dataset.num_nodes=2000", *arguments])
         return memory.estimate_bytes(settings, load_data(settings)[0])
 
-    lazy = "model=sage", "+model.in_channels=-1", "model.hidden_channels=1500"
-    assert estimate(*lazy, "model.num_layers=3") > 5 * 4 * 2 * 1500**2
-    kept = estimate(deep := "model.num_layers=16")
+    lazy = "model=sage", "+model.in_channels=-1", "model.hidden_channels=1000"
+    assert estimate(*lazy, "model.num_layers=3") > 5 * 4 * 2 * 1000**2
+    kept = estimate(*(deep := ["recipe=none", "model.num_layers=16", "model.hidden_channels=64"]))
     monkeypatch.setattr(package.models.PGNN, "recompute_above", 2000 * 64 * 15)
-    assert estimate(deep) < 0.6 * kept
+    assert estimate(*deep) < 0.6 * kept

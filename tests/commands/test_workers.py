@@ -30,13 +30,13 @@ def hang_until(monkeypatch):
     monkeypatch.setattr(pool, "IMPORTS_SECONDS", 0)
     monkeypatch.setattr(pool, "PAUSE", 0.3)
 
-    def arm(condition, trap=""):
+    def arm(condition):
         def release():
             wait_until(lambda: Path("hanging").exists() and condition(), pause=0.2)
-            os.environ["TRAP"] = trap
+            os.environ["TRAP"] = ""
             Path("hanging").unlink()
 
-        monkeypatch.setenv("TRAP", f"hang@0,{trap}")
+        monkeypatch.setenv("TRAP", "hang@0")
         threading.Thread(target=release, daemon=True).start()
 
     return arm
@@ -50,10 +50,23 @@ def test_a_worker_joins_a_long_sweep_gives_the_same_results_and_leaves(pgnn, han
     assert outcomes() == outcomes("alone") and not workers()
 
 
-def test_a_job_that_killed_a_worker_is_never_tried_in_the_commands_process(pgnn, hang_until):
-    hang_until(lambda: len(records()) == 2 and not workers(), "die@3")
-    assert "Its process died" in pgnn(*SWEEP, TWO, status=1).stderr
-    assert [record.seed for record in records()] == [0, 1, 2]
+def test_once_a_worker_has_died_no_job_is_tried_in_the_commands_process(
+    pgnn, hang_until, monkeypatch
+):
+    pools, launched, enter = [], [], pool.Pool.__enter__
+
+    def launch(_, runs, wait):
+        for run in (run for run in runs if not run.settled):
+            launched.append(run.job.seed)
+            run.folder.failure.write_text("left to joblib")
+        return True
+
+    monkeypatch.setattr(pool, "follow_parent", os._exit)  # A worker's first step.
+    monkeypatch.setattr(pool.Pool, "__enter__", lambda self: pools.append(self) or enter(self))
+    monkeypatch.setattr(Launcher, "_launch", launch)
+    hang_until(lambda: pools[0].lost_a_worker)
+    pgnn(*SWEEP, TWO, status=1)
+    assert [record.seed for record in records()] == [0] and launched == [1, 2, 3]
 
 
 @pytest.mark.parametrize(

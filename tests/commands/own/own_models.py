@@ -25,10 +25,9 @@ class Plain(torch.nn.Module):
 
 class Trapped(Plain):
     def forward(self, x, edge_index):
-        for trap in os.environ.get("TRAP", "").split(","):
-            action, _, seed = trap.partition("@")
-            if self.training and seed in ("*", str(torch.initial_seed())):
-                spring(action)
+        action, _, seed = os.environ.get("TRAP", "").partition("@")
+        if self.training and seed in ("*", str(torch.initial_seed())):
+            spring(action)
         return super().forward(x, edge_index)
 
 
