@@ -20,7 +20,7 @@ model:
   b_rank: null  # null keeps B exact
   sqrt_degree: 6
   dropout: 0.5
-  input_dropout: null  # null follows dropout
+  input_dropout: null  # null follows dropout; auto is 0.001 a feature, up to 0.5
   output_dropout: null
   batch_norm: false  # on the features and on the last state
 

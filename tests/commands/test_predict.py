@@ -52,6 +52,12 @@ def test_predictions_give_the_runs_test_accuracy_and_extend_to_new_nodes(pgnn, m
     again = "predict", "outputs", "dataset.nodes=more.csv", "--out", "more-out.csv"
     if model == "pgnn_literal":
         assert "weights for each node" in pgnn(*again, status=2).stderr
+    elif model in ("label_propagation", "correct_smooth"):
+        assert "this graph has none" in pgnn(*again, status=2).stderr
+        pd.concat([newcomer, papers]).to_csv("more.csv", index=False)
+        pgnn(*again)
+        known = papers.topic != ""
+        assert (read("more-out.csv").label[1:].values == papers.topic)[known].mean() > 0.9
     else:
         assert "not the graph that was trained on" in pgnn(*again).stderr
         more = probabilities("more-out.csv")

@@ -36,7 +36,7 @@ def test_with_gains_of_one_it_is_equation_10(order, directed, dtype, tolerance):
     model = shake(general(order=order, t=0.1, alpha=0.3, directed=directed)).to(dtype)
     (layer,), separation = model.layers, model.separation
     layer.gains.data.fill_(1)
-    layer.bias.data.zero_()
+    layer.theta_bias.data.zero_()
     h, h_0 = (torch.randn(N, WIDTH, dtype=dtype).requires_grad_() for _ in range(2))
     x, x_0, eye = h.double(), h_0.double(), torch.eye(WIDTH).double()
     score = x_0 @ separation.weight.double()[:, 0] + separation.bias.double()
@@ -58,7 +58,7 @@ def test_gcn_star_is_the_special_case_without_gains_and_restart(norm):
     model, star = general(norm=norm, **BARE).double(), StarLayer(WIDTH, WIDTH, "gcn", norm, True)
     (layer,), star = model.layers, shake(star).double()
     layer.theta.data = torch.stack([star.near.weight, star.residual.weight])
-    layer.bias.data = star.near.bias + star.residual.bias
+    layer.theta_bias.data = star.near.bias + star.residual.bias
     layer.shares.data = torch.tensor([layer.alpha - 1, 0, -layer.alpha], dtype=torch.float64)
     layer.activation = star.activation
     h, h_0 = torch.randn(2, N, WIDTH, dtype=torch.float64)
@@ -82,3 +82,8 @@ def test_every_further_term_is_learned_once_the_one_before_it_is_there():
     _, *found = gradients(logits, [*model.layers.parameters(), *model.separation.parameters()])
     assert all(part.abs().max() > 0 for each in found[:1] + found[2:4] for part in each)
     assert all(each.abs().max() > 0 for each in found)
+
+
+@pytest.mark.parametrize(("features", "rate"), [(40, 0.04), (1433, 0.5)])
+def test_the_automatic_input_dropout_grows_with_the_features(features, rate):
+    assert PGNN(features, 3, input_dropout="auto").encoder.dropout == rate

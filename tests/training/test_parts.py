@@ -122,7 +122,7 @@ def test_reordering_and_cutting_down_the_graph_change_no_logit_or_gradient(datas
     )
 
 
-def test_a_groups_total_decay_is_shared_among_the_labels():
-    groups = {"w": {"match": "weight", "weight_decay": 0.01, "total_decay": 10.0}}
+def test_a_groups_prior_fades_as_the_labels_grow():
+    groups = {"w": {"match": "weight", "weight_decay": 0.01, "prior_labels": 40.0}}
     weight, bias = parameter_groups(torch.nn.Linear(2, 2), groups, labels=200)
-    assert weight["weight_decay"] == pytest.approx(0.06) and bias.keys() == {"params"}
+    assert weight["weight_decay"] == pytest.approx(0.05) and bias.keys() == {"params"}

@@ -7,4 +7,4 @@ model.input_dropout: [0.0, 0.2, 0.5]
 model.dropout: [0.0, 0.2, 0.5]
 optimizer.lr: {low: 3e-3, high: 3e-2, log: true}
 optimizer.weight_decay: {low: 1e-5, high: 1e-2, log: true}
-optimizer.groups.layers.total_decay: {low: 0.01, high: 30.0, log: true}
+optimizer.groups.layers.prior_labels: {low: 3.0, high: 300.0, log: true}

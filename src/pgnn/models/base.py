@@ -46,6 +46,9 @@ class LabelModel(GraphModel):
     If it has weights, they are first trained as any model's are. Then `fit` is called.
     """
 
+    predicts_from_labels = True
+    """Whether it still reads them once it has been fitted."""
+
     def fit(self, x: Features, graph: Graph, val_rows: Tensor, val_labels: Tensor) -> None:
         """Learn what needs no gradient. The validation labels may only decide when to stop."""
 

@@ -37,7 +37,7 @@ class BoostedTrees(LabelModel):
         l2: NotNegative = 1.0,
     ) -> None:
         super().__init__()
-        self.neighbours, self.neighbour_labels = neighbours, neighbour_labels
+        self.neighbours, self.predicts_from_labels = neighbours, neighbour_labels
         self.classes, self.max_rounds, self.trees = out_channels, max_rounds, ""
         self.settings = {
             "objective": "multiclass",
@@ -77,7 +77,7 @@ class BoostedTrees(LabelModel):
         for links in graph.links if self.neighbours else ():
             degree, sums = links.row_sums()[:, None], product(links, x)
             columns += [degree, sums, sums / degree.clamp(min=1e-12)]
-        if self.neighbour_labels:
+        if self.predicts_from_labels:
             columns.append(label_counts(graph))
         return torch.cat(columns, dim=1).cpu().numpy()
 

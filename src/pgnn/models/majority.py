@@ -8,6 +8,7 @@ from pgnn.ops import Features, Graph
 class Majority(LabelModel):
     """Every node gets the shares that the classes have among the training labels."""
 
+    predicts_from_labels = False
     counts: Tensor
 
     def __init__(self, out_channels: int) -> None:

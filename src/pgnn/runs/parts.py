@@ -109,7 +109,7 @@ def build_optimizer(
         section.setdefault("fused", True)
     optimizer = build("optimizer", section, params=groups)
     for name, group in named.items():
-        for key in group.keys() - optimizer.defaults.keys() - {"match", "total_decay"}:
+        for key in group.keys() - optimizer.defaults.keys() - {"match", "prior_labels"}:
             hint = suggestion(key, optimizer.defaults)
             raise InputError(f"optimizer.groups.{name}.{key} is not an optimiser setting{hint}")
     return optimizer

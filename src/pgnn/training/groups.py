@@ -17,7 +17,7 @@ def parameter_groups(
 ) -> list[dict[str, Any]]:
     """A parameter joins the last group whose `match` fits its name, or else the default group.
 
-    A group's `total_decay` is shared among the training `labels`, and added to its weight decay.
+    A group's `prior_labels` adds (prior_labels / labels)² to its weight decay.
     """
     parameters = dict(model.named_parameters())
     left = {name: value for name, value in parameters.items() if value.requires_grad}
@@ -25,8 +25,8 @@ def parameter_groups(
     for group, settings in reversed(list(groups.items())):
         options = dict(settings)
         pattern = options.pop("match")
-        if "total_decay" in options:
-            share = options.pop("total_decay") / labels
+        if "prior_labels" in options:
+            share = (options.pop("prior_labels") / labels) ** 2
             options["weight_decay"] = options.get("weight_decay", 0.0) + share
         matched = [name for name in parameters if fnmatchcase(name, pattern)]
         if not matched:

@@ -17,7 +17,7 @@ class FreeStep(nn.Module):
 
     Attributes:
         theta: What is added to `near`, to `own` and, in a directed graph, to a term of V that tells
-            incoming links from outgoing ones.
+            incoming links from outgoing ones. `theta_bias` is b.
         shares: What is added to the multiples of I in `near` and `own`, and to r. These three
             numbers can be learned from few labels.
         gains: Those of B's projection and of each higher order. At 1, Eq. 10 is as printed.
@@ -43,7 +43,7 @@ class FreeStep(nn.Module):
         self.register_buffer("identity", torch.eye(channels), persistent=False)
         shape = 2 + directed, channels if weight_form == "full" else 1, channels
         self.theta = nn.Parameter(torch.zeros(shape), requires_grad=weight_form != "fixed")
-        self.bias = nn.Parameter(torch.zeros(channels))
+        self.theta_bias = nn.Parameter(torch.zeros(channels))
         self.shares = nn.Parameter(torch.zeros(3))
         self.gains = nn.Parameter(torch.zeros(order))
         self.activation = Activation(channels, norm)
@@ -56,11 +56,11 @@ class FreeStep(nn.Module):
         near = near + (1 - self.alpha + self.shares[0]) * self.identity
         theta = near + own + self.shares[1] * self.identity
         restart = (self.alpha + self.shares[2]).expand(len(h))
-        v = blend((1, product(h, theta, self.bias)), (restart, h_0))
+        v = blend((1, product(h, theta, self.theta_bias)), (restart, h_0))
         if flow:
             v = polynomial(graph.flow, [0, 1], product(h, flow[0]), (1, v))
         sign = 1 if self.true_j0 else -1  # J₀(2√x) begins 1 − x, and the printed series 1 + x.
-        w, bias = sign * theta - near / self.mu, sign * self.bias
+        w, bias = sign * theta - near / self.mu, sign * self.theta_bias
         y = product(h, w / self.source_gain, bias / self.source_gain)
         bracket = equation_10(
             medium, v, y, len(self.gains), true_j0=self.true_j0, gains=self.gains, relu=False

@@ -53,7 +53,7 @@ class PGNN(GraphModel):
         b_rank: Count | None = None,
         sqrt_degree: Count = 6,
         dropout: Rate = 0.5,
-        input_dropout: Rate | None = None,
+        input_dropout: Rate | Literal["auto"] | None = None,
         output_dropout: Rate | None = None,
         batch_norm: bool = False,
     ) -> None:
@@ -62,6 +62,10 @@ class PGNN(GraphModel):
             raise OutOfBounds(f"norm is {norm!r}, which needs model.w0=learned")
         self.w0 = w0
         self.dropouts = [dropout] * num_layers + [0.0]
+        if (
+            input_dropout == "auto"
+        ):  # Words stand in for each other, but a table's few columns don't.
+            input_dropout = min(0.5, in_channels / 1000)
         before, after = or_else(input_dropout, dropout), or_else(output_dropout, dropout)
         self.encoder = Encoder(in_channels, hidden_channels, before, batch_norm)
         self.separation = Separation(
