@@ -4,6 +4,7 @@ defaults:
   - dataset: cora
   - split: public
   - logger: wandb
+  - loader: null
   - trainer: auto
   - objective: supervised
   - model: pgnn
@@ -51,6 +52,7 @@ threads: 1  # for each job; the count changes how sums are rounded, so it is par
 output_dir: outputs
 data_dir: null  # null is $PGNN_DATA_DIR, or else the user's cache folder
 force: false  # run finished jobs again
+save_every: 120  # seconds between saves of a run's state, from which it goes on after a kill
 fail_fast: false  # stop a sweep at its first failure
 dry_run: false  # list what is missing, estimate its time and memory, and write nothing
 

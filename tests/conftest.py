@@ -24,6 +24,7 @@ os.environ.pop("PGNN_DATA_URL", None)
 os.environ.update(PGNN_OFFLINE="1", WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 os.environ["OMP_NUM_THREADS"] = "1"  # The tests run side by side.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # So a sweep has workers only if its test asks for them.
+os.environ["GLOO_SOCKET_IFNAME"] = "lo" if sys.platform == "linux" else "lo0"
 os.environ["PYTHONPATH"] = str(HERE.parent / "src")
 
 
@@ -38,6 +39,11 @@ def shared_compositions():
 
     with patch.object(composer, "Groups", groups):
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture(autouse=True)

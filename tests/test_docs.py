@@ -95,6 +95,7 @@ def test_own_graph(scratch):
         ("own-dataset.md", "", "transform=walks"),
         ("own-loss.md", "", "Test mcc"),
         ("lightning.md", "", "| lit"),
+        ("large-graphs.md", "", "GCN"),
         ("running.md", "Experiments", "hidden_channels=64"),
         ("../README.md", "Add a model", "| sage"),
     ],

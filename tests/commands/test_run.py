@@ -245,7 +245,7 @@ def test_every_model_gets_the_same_splits_and_kinds_of_split_stay_apart(pgnn):
         ("optimizer.groups.layers.match=conv", "matches no parameter"),
         ("+optimizer.groups.layers.decay=1", "not an optimiser setting"),
         ("+trainer.precison=16", "precison"),
-        ("+trainer.devices=2", "one device"),
+        ("+trainer.devices=2", "trainer=ddp"),
         ("+ckpt_path=last.ckpt", "no setting ckpt_path"),
         ("~model", "a run has one model"),
         ("~trainer.accelerator", "cannot be deleted"),

@@ -43,7 +43,7 @@ def main(argv: Sequence[str]) -> int:
         command = shlex.join(["pgnn", "run", *argv])
         runs, trained, cost = sweep(composer, args.overrides, args.multirun, command)
         if cost is None:
-            return _conclude(runs, trained)
+            return _conclude(runs, trained) if runs else 0
         print(cost)
     return 0
 

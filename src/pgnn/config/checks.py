@@ -14,7 +14,8 @@ BOUNDS: dict[str, Any] = {
     "threads": Count,
     **dict.fromkeys(["fast", "force", "fail_fast", "dry_run"], StrictBool),
     **dict.fromkeys(["features", "augment", "selection", "trainer"], dict),
-    "callbacks": dict | None,
+    **dict.fromkeys(["callbacks", "loader"], dict | None),
+    "save_every": NotNegative,
     "trainer.accelerator": Literal["auto", "cpu", "cuda", "gpu"],
     "trainer.max_epochs": Count | Literal[-1],
     "trainer.min_epochs": Whole,
@@ -59,7 +60,7 @@ def check_config(config: dict[str, Any]) -> None:
             raise InputError(
                 f'{prefix} needs a pattern of parameter names, as in match: "layers.*"'
             )
-        bounds |= {f"{prefix}.{key}": NotNegative for key in ("lr", "weight_decay", "total_decay")}
+        bounds |= {f"{prefix}.{key}": NotNegative for key in ("lr", "weight_decay", "prior_labels")}
     for key, value in flat.items():
         if key in bounds or key.endswith("._target_"):
             require(key, value, bounds.get(key, str))

@@ -39,7 +39,7 @@ from pgnn.config.settings import (
 from pgnn.errors import InputError
 from pgnn.records.record import METRICS, flatten
 
-METHOD = *SECTIONS, "callbacks", "transform"
+METHOD = *SECTIONS, "callbacks", "transform", "loader"
 """A change to any of these is a change to the recipe."""
 
 

@@ -17,7 +17,7 @@ from pgnn.config.settings import RUN_DIR
 from pgnn.errors import InputError, suggestion
 
 MAIN_GROUPS = "model", "dataset", "split", "objective", "trainer", "logger"
-OPTIONAL_GROUPS = "recipe", "scheduler", "callbacks", "transform", "metric"
+OPTIONAL_GROUPS = "recipe", "scheduler", "callbacks", "transform", "metric", "loader"
 FOR_HYDRA = (
     *("hydra.run.dir=${output_dir}", "hydra.sweep.dir=${output_dir}", "hydra.output_subdir=null"),
     *("hydra/hydra_logging=none", "hydra/job_logging=none"),

@@ -37,12 +37,12 @@ def require_room(origin: object, nodes: int = 0, edges: int = 0, values: int = 0
     require_memory(f"Loading {origin}", needed)
 
 
-def require_memory(task: str, needed: int) -> None:
+def require_memory(task: str, needed: int, instead: str = "a smaller graph") -> None:
     """Refuse a task that needs more bytes than are free, rather than have the process killed."""
     if needed > (free := free_memory()):
         raise InputError(
             f"{task} needs an estimated {needed / 1e9:,.1f} GB of memory, but {free / 1e9:,.1f} GB "
-            "is free. Use a larger machine or a smaller graph."
+            f"is free. Use a larger machine or {instead}."
         )
 
 

@@ -22,13 +22,17 @@ class Graph:
     Attributes:
         direction: For a directed graph, whose `adjacency` still has every link both ways: at each
             entry (i, j), 1 if the link runs only from j to i, −1 if only from i to j, and else 0.
+        lost: For a piece of a larger graph: the weight of each node's edges that leave the piece.
+            They count in the degrees by which the square operators are normalised.
         known: Only for a `LabelModel`: `[nodes, classes]`, with a 1 at each known label.
     """
 
     known: Tensor
 
-    def __init__(self, adjacency: SparseMatrix, direction: Tensor | None = None) -> None:
-        self.adjacency, self.direction = adjacency, direction
+    def __init__(
+        self, adjacency: SparseMatrix, direction: Tensor | None = None, lost: Tensor | float = 0
+    ) -> None:
+        self.adjacency, self.direction, self.lost = adjacency, direction, lost
         self._derived: dict[Hashable, tuple[Features, int, Any]] = {}
 
     @classmethod
@@ -58,7 +62,7 @@ class Graph:
         places = links[1] * size + links[0]
         forth = torch.isin(rows * size + columns, places)
         back = torch.isin(columns * size + rows, places)
-        return Graph(self.adjacency, forth.to(self.adjacency.values.dtype) - back.int())
+        return Graph(self.adjacency, forth.to(self.adjacency.values.dtype) - back.int(), self.lost)
 
     def knowing(self, known: Tensor) -> "Graph":
         """A copy that also holds some nodes' labels."""
@@ -89,12 +93,12 @@ class Graph:
     @cached_property
     def normalised(self) -> SparseMatrix:
         """Â = D̃^(-1/2) Ã D̃^(-1/2)."""
-        return _symmetric(self.looped)
+        return self._symmetric(self.looped)
 
     @cached_property
     def random_walk(self) -> SparseMatrix:
         """D̃⁻¹ Ã."""
-        return self.looped.scaled(rows=1 / self.looped.row_sums())
+        return self.looped.scaled(rows=1 / (self.looped.row_sums() + self.lost))
 
     @cached_property
     def laplacian(self) -> SparseMatrix:
@@ -104,14 +108,14 @@ class Graph:
     @cached_property
     def combinatorial_laplacian(self) -> SparseMatrix:
         """D − A, divided by the largest degree so that its spectrum lies in [0, 2]."""
-        degree = self._loopless.row_sums()
+        degree = self._loopless.row_sums() + self.lost
         values = self._identity * degree[self.adjacency.pattern.rows] - self._loopless.values
         return self.adjacency.with_values(values / degree.max().clamp(min=1e-12))
 
     @cached_property
     def chebyshev(self) -> SparseMatrix:
         """L − I, for the normalised Laplacian L without self-loops. Its spectrum is in [−1, 1]."""
-        return self.adjacency.with_values(-_symmetric(self._loopless).values)
+        return self.adjacency.with_values(-self._symmetric(self._loopless).values)
 
     @cached_property
     def weighted_gradient(self) -> SparseMatrix:
@@ -145,7 +149,7 @@ class Graph:
         """Lose each directed edge with probability `p`. The operators are normalised afresh."""
         values = self.adjacency.values
         thinned = self.adjacency.with_values(values * (torch.rand_like(values) >= p))
-        return Graph(thinned, self.direction)
+        return Graph(thinned, self.direction, self.lost * (1 - p))
 
     def derive(self, name: Hashable, x: Features, compute: Callable[[], T]) -> T:
         """Compute something from this graph and `x`, once for as long as `x` stays the same."""
@@ -171,8 +175,7 @@ class Graph:
     def _loopless(self) -> SparseMatrix:
         return self.adjacency.with_values(self.adjacency.values * (1 - self._identity))
 
-
-def _symmetric(matrix: SparseMatrix) -> SparseMatrix:
-    degree = matrix.row_sums()
-    scale = degree.where(degree > 0, torch.inf).rsqrt()
-    return matrix.scaled(scale, scale)
+    def _symmetric(self, matrix: SparseMatrix) -> SparseMatrix:
+        degree = matrix.row_sums() + self.lost
+        scale = degree.where(degree > 0, torch.inf).rsqrt()
+        return matrix.scaled(scale, scale)

@@ -54,6 +54,11 @@ class RunFolder:
         return self.path / "breakdown.json"
 
     @property
+    def state(self) -> Path:
+        """Lightning's checkpoint of a long run, until it is finished."""
+        return self.path / "state.ckpt"
+
+    @property
     def weights(self) -> Path:
         return self.path / "model.pt"
 

@@ -16,10 +16,11 @@ from pgnn.config.build import build
 from pgnn.config.settings import RUN_DIR, Settings, in_folder
 from pgnn.datasets import Dataset, Split
 from pgnn.errors import InputError, Notice
-from pgnn.runs.data import as_model_sees, feature_settings
+from pgnn.runs.data import as_model_sees, feature_settings, partitions_of
 from pgnn.runs.parts import build_metric, build_objective, build_optimizer, build_sized
 from pgnn.training import GraphDataModule, NodeClassifier
 from pgnn.training.classifier import Augment, optimizers_for
+from pgnn.training.cut import corner
 from pgnn.training.fit import Training
 from pgnn.training.inputs import needs_no_training, predict, reads_labels, takes_weights
 from pgnn.training.metrics import Metric, rarer_class
@@ -56,12 +57,17 @@ def build_training(
 ) -> Training:
     """This checks all that can be checked without training. Lightning's files go to `folder`."""
     config, sizes = settings.config, sizes_of(dataset)
-    data = GraphDataModule(dataset, split, fast=config["fast"], test=False)
+    data = GraphDataModule(
+        dataset, split, fast=config["fast"], test=False, partitions=partitions_of(config)
+    )
     if not type(model).__module__.startswith("pgnn.models."):
         _try_out(model, data, settings.model)
     selection = build("selection", config["selection"], Selection)
     metric = build_metric(settings, sizes, rarer_class(torch.tensor(dataset.labels[split.train])))
     module = _build_module(settings, model.train(), metric, sizes, len(split.train))
+    if data.partitions:
+        data.partitions.count(dataset.num_nodes)
+        data.partitions.check(model, getattr(getattr(module, "objective", None), "validates", True))
     named = in_folder(config.get("callbacks") or {}, folder).items()
     callbacks = [build(f"callbacks.{name}", each) for name, each in named if each is not None]
     given = {"default_root_dir": RUN_DIR} | config["trainer"]
@@ -79,8 +85,9 @@ def _try_out(model: nn.Module, data: GraphDataModule, name: str) -> None:
     """Give a user's lazy layers their size, and check the model's output and what it declares."""
     if type(model).forward in (nn.Module.forward, LightningModule.forward):
         raise InputError("the model needs forward(x, edge_index), which selection and testing call")
-    predict(model.cpu(), InputSource(data.graph, CPU, fast=False).whole())
-    source_for(model, data.graph, CPU, data.fast)
+    graph = corner(data.graph) if data.partitions else data.graph
+    predict(model.cpu(), InputSource(graph, CPU, fast=False).whole())
+    source_for(model, graph, CPU, data.fast)
     if hasattr(model, "training_step") and not isinstance(model, LightningModule):
         note = "is no LightningModule of the package pytorch_lightning"
         warnings.warn(f"{name} {note}, so its training_step is not called", Notice, 2)

@@ -15,6 +15,7 @@ from pgnn.config.settings import Settings
 from pgnn.datasets import Dataset, Split
 from pgnn.errors import InputError
 from pgnn.training.features import FeatureSettings, transformed
+from pgnn.training.partitions import Partitions
 from pgnn.training.runtime import runtime
 
 
@@ -58,6 +59,10 @@ def choose_split(settings: Settings, dataset: Dataset) -> Split:
 
 def feature_settings(config: dict[str, Any]) -> FeatureSettings:
     return build("features", config.get("features", {}), FeatureSettings)
+
+
+def partitions_of(config: dict[str, Any]) -> Partitions | None:
+    return build("loader", config["loader"], Partitions) if config.get("loader") else None
 
 
 def as_model_sees(dataset: Dataset, config: dict[str, Any]) -> Dataset:

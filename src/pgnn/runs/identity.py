@@ -24,7 +24,7 @@ from pgnn.runs.assembly import choose_accelerator, own_hooks
 from pgnn.runs.own_code import closure, read_own
 from pgnn.training.fit import Training
 
-DECIDING = *SECTIONS, "split", "transform", "callbacks", "metric", "fast", "threads"
+DECIDING = *SECTIONS, "split", "loader", "transform", "callbacks", "metric", "fast", "threads"
 """With the data and the seed, these keys decide a result."""
 
 LATER_SETTINGS: dict[str, dict[str, Any]] = {

@@ -1,13 +1,13 @@
 """Label every node with saved models."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from pgnn.config.build import build
 from pgnn.datasets import UNLABELLED, Dataset
@@ -15,9 +15,11 @@ from pgnn.errors import InputError
 from pgnn.records.record import Record
 from pgnn.records.store import Finished
 from pgnn.runs.assembly import choose_accelerator
+from pgnn.runs.data import partitions_of
 from pgnn.runs.restore import current_graph, restore, saved_model
 from pgnn.training.decision import Decision
 from pgnn.training.inputs import Inputs, evaluating, predict, reads_labels
+from pgnn.training.partitions import Pieces
 from pgnn.training.runtime import runtime
 from pgnn.training.source import source_for
 
@@ -56,9 +58,14 @@ def predict_with(
         device = torch.device(choose_accelerator("auto" if on_gpu else "cpu"))
         with runtime(run.record.seed, config["threads"], config["fast"]):
             model, dataset = restore(saved, changes)
-            inputs = source_for(model.to(device), dataset, device, config["fast"]).whole()
+            inputs = _inputs(model.to(device), dataset, config, device)
             if reads_labels(model):
                 known = _known_nodes(graph, run.record)
+                if not len(known) and getattr(model, "predicts_from_labels", True):
+                    raise InputError(
+                        f"{run.record.model} predicts from known labels, and this graph has none; "
+                        "add some, or choose another with --model"
+                    )
                 given = (torch.tensor(each, device=device) for each in (known, graph.labels[known]))
                 inputs = inputs.knowing(model, *given)
             logits = predict(model, inputs).cpu()
@@ -72,6 +79,13 @@ def predict_with(
     return Prediction(graph, saved.classes, probabilities, votes.argmax(dim=1), embeddings)
 
 
+def _inputs(model: nn.Module, graph: Dataset, config: dict[str, Any], device: torch.device) -> Any:
+    if not (loader := partitions_of(config)):
+        return source_for(model, graph, device, config["fast"]).whole()
+    loader = replace(loader, parts=loader.parts and min(loader.parts, graph.num_nodes))
+    return Pieces(graph, loader, model, device, config["fast"])
+
+
 def _known_nodes(graph: Dataset, record: Record) -> NDArray[np.int64]:
     """Those whose labels a model may read: the training nodes, if the graph has such, or all."""
     if graph.splits or graph.fingerprint[:16] == record.data_hash:
@@ -79,7 +93,7 @@ def _known_nodes(graph: Dataset, record: Record) -> NDArray[np.int64]:
     return np.flatnonzero(graph.labels != UNLABELLED)
 
 
-def _embeddings(model: torch.nn.Module, inputs: Inputs, name: str) -> Tensor:
+def _embeddings(model: nn.Module, inputs: Inputs, name: str) -> Tensor:
     with evaluating(model):
         hidden = inputs.run_with_hidden(model).hidden
     if hidden is None:

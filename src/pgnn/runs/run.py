@@ -8,7 +8,7 @@ import traceback
 import warnings
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 
 import torch
@@ -19,7 +19,7 @@ from pgnn.atomic import write_text
 from pgnn.config.build import allow_imports
 from pgnn.errors import InputError
 from pgnn.records.breakdown import Breakdown
-from pgnn.records.loggers import RunLog
+from pgnn.records.loggers import Logger, RunLog
 from pgnn.records.record import Record
 from pgnn.runs.assembly import build_model, build_training, sizes_of
 from pgnn.runs.data import as_model_sees, load_data
@@ -27,13 +27,15 @@ from pgnn.runs.identity import Code, identify
 from pgnn.runs.loggers import build_logger
 from pgnn.runs.planned import PlannedRun
 from pgnn.runs.pulse import pulsing
+from pgnn.runs.ranks import on_each_rank, outside_rank, processes_of
 from pgnn.runs.saved import SavedModel
 from pgnn.signals import raise_if_interrupted
 from pgnn.training.metrics import test_scores
+from pgnn.training.resume import Saver
 from pgnn.training.runtime import reuse_freed_memory, runtime
 
 
-def run(planned: PlannedRun, log: RunLog) -> Record:
+def run(planned: PlannedRun, log: RunLog, rank: int = 0) -> None:
     settings, job, folder = planned.settings, planned.job, planned.folder
     config = settings.config
 
@@ -54,7 +56,9 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
         # Fit. It is given the labels of the training and the validation nodes, and no others.
         training = build_training(settings, model, dataset, split, folder.path, log.for_trainer)
         with pulsing(folder, log.epoch) as report:
-            training.fit(report)
+            training.fit(report, Saver(folder.state, config.get("save_every", 120)))
+        if rank:  # With trainer=ddp, the first process does the rest.
+            return
 
         # Test, once, on the weights that validation selected.
         scores = test_scores(training.logits, dataset.labels, split.test, training.metric)
@@ -87,15 +91,24 @@ def run(planned: PlannedRun, log: RunLog) -> Record:
     folder.write_history(training.history)
     write_text(folder.breakdown, breakdown.to_json())
     write_text(folder.result, record.to_json())
+    folder.state.unlink(missing_ok=True)
     log.result(record)
-    return record
+
+
+def run_as_rank(planned: PlannedRun, rank: int) -> None:
+    """The run, with its logger. It has several ranks only with trainer=ddp."""
+    config, folder = planned.settings.config, planned.folder
+    if config["fast"]:
+        reuse_freed_memory()
+    allow_imports(planned.settings.import_paths)
+    logger = Logger() if rank else build_logger(config["logger"], folder.path)
+    with logger.open(planned.job, folder) as log:
+        run(planned, log, rank)
 
 
 def attempt(planned: PlannedRun, wait: bool) -> None:
     """Finish the run or record why it failed. If another sweep is at it, wait or pass it by."""
     folder, config = planned.folder, planned.settings.config
-    if config["fast"]:
-        reuse_freed_memory()
     with suppress(Timeout), FileLock(folder.path / ".lock", timeout=-1 if wait else 0):
         if planned.settled:
             return
@@ -103,9 +116,10 @@ def attempt(planned: PlannedRun, wait: bool) -> None:
             warnings.showwarning = lambda message, *_: print("warning:", message, file=file)
             print(f"{_now()} started {planned.settings}", file=file)
             try:
-                allow_imports(planned.settings.import_paths)
-                with build_logger(config["logger"], folder.path).open(planned.job, folder) as log:
-                    record = run(planned, log)
+                if (count := processes_of(config)) and outside_rank(config) is None:
+                    on_each_rank(partial(run_as_rank, planned), count)
+                else:
+                    run_as_rank(planned, 0)
             except (Exception, SystemExit) as error:
                 raise_if_interrupted()
                 if isinstance(error, SystemExit) and "SUBMITIT_EXECUTOR" in os.environ:
@@ -113,6 +127,7 @@ def attempt(planned: PlannedRun, wait: bool) -> None:
                 traceback.print_exc(file=file)
                 write_text(folder.failure, f"{type(error).__name__}: {error}\n")
             else:
+                record = Record.from_json(folder.result.read_bytes())
                 print(f"{_now()} finished: {record.epochs} epochs, {record.metrics}", file=file)
     gc.collect()  # A Trainer is full of cycles, and holds on to the model.
 

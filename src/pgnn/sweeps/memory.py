@@ -6,8 +6,9 @@ one epoch on each of two small graphs that are like the real one, and extrapolat
 
 import warnings
 import weakref
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,9 @@ from pgnn.datasets import Dataset
 from pgnn.datasets.checks import free_memory
 from pgnn.records.record import flatten
 from pgnn.runs.assembly import CPU, build_model, sizes_of
-from pgnn.runs.data import as_model_sees
+from pgnn.runs.data import as_model_sees, partitions_of
 from pgnn.runs.parts import build_objective
+from pgnn.runs.ranks import processes_of
 from pgnn.training.inputs import Batch, predict, takes_graph
 from pgnn.training.runtime import runtime
 from pgnn.training.source import InputSource
@@ -56,15 +58,41 @@ def estimate_bytes(settings: Settings, dataset: Dataset) -> int:
             activations, built = _measure(config, dataset, samples)
             weights = max(weights, _bytes_of_weights(built))  # Lazy layers have their size now.
     graph = 60 * dataset.edges.shape[1] + 20 * dataset.features.size
-    return int(depth * (weights + activations) + graph)
+    if loader := partitions_of(config):
+        activations *= min(1, loader.parts_a_step / loader.count(dataset.num_nodes))
+    return int(depth * (weights + activations) + graph) * max(1, processes_of(config))
+
+
+def with_parts(
+    settings: Settings, dataset: Dataset, has_runs: Callable[[Settings], bool]
+) -> Settings:
+    """Settle `loader.parts`: as earlier runs had it, or else to leave half the memory free."""
+    loader = partitions_of(settings.config)
+    if loader is None or loader.parts:
+        return settings
+    least = loader.count(dataset.num_nodes)
+    choices = [
+        replace(settings, config=settings.config | {"loader": vars(loader) | {"parts": parts}})
+        for parts in (least * 2**k for k in range(8))
+        if parts <= dataset.num_nodes
+    ]
+    fitting = (each for each in choices if estimate_bytes(each, dataset) < free_memory() / 2)
+    return next(filter(has_runs, choices), None) or next(fitting, choices[-1])
 
 
 def likeness(settings: Settings) -> str:
     """Jobs that share this need the same memory. A rate matters only in being zero or not."""
-    keys = "model", "objective", "features", "fast"
+    keys = "model", "objective", "features", "fast", "loader"
     flat = flatten({key: settings.config.get(key) for key in keys})
     sizes = {key: bool(value) if _is_rate(value) else value for key, value in flat.items()}
-    return str([sizes, settings.config["dataset"], settings.config.get("transform")])
+    return str(
+        [
+            sizes,
+            processes_of(settings.config),
+            settings.config["dataset"],
+            settings.config.get("transform"),
+        ]
+    )
 
 
 def _is_rate(value: object) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from pgnn.atomic import write_text
@@ -23,8 +23,9 @@ from pgnn.runs.inputs import note_inputs
 from pgnn.runs.loggers import build_logger
 from pgnn.runs.planned import PlannedRun, time_stamp
 from pgnn.runs.pulse import pulse_file
+from pgnn.runs.ranks import outside_rank
 from pgnn.runs.saved import SavedModel
-from pgnn.sweeps.memory import estimate_bytes, likeness
+from pgnn.sweeps.memory import estimate_bytes, likeness, with_parts
 
 
 def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[PlannedRun]:
@@ -36,8 +37,16 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
     stored = cache(_stored_code_hashes)
     say = cache(lambda note: note and print(note, file=sys.stderr))  # Each note once.
     forget_datasets()
-    for settings in sorted(jobs, key=lambda settings: json.dumps(settings.config["dataset"])):
+    order, loaders = {}, {}
+    for place, settings in sorted(
+        enumerate(jobs), key=lambda job: json.dumps(job[1].config["dataset"])
+    ):
         dataset, split = load_data(settings)
+        if settings.config.get("loader"):
+            if (key := identify(settings, dataset, split, "").config_id) not in loaders:
+                has_runs = partial(_was_planned, dataset=dataset, split=split)
+                loaders[key] = with_parts(settings, dataset, has_runs).config["loader"]
+            settings = replace(settings, config=settings.config | {"loader": loaders[key]})
         say("\n".join(dataset.notes))
         if (key := identify(settings, dataset, split, "").config_id) not in code_hashes:
             beside = stored(settings.output_dir / "runs" / settings.model / settings.dataset)
@@ -57,9 +66,8 @@ def plan(jobs: Sequence[Settings], command: str, runs_here: bool) -> list[Planne
             run = replace(run, memory=memory[key])
             for note in _check(run, dataset, split, runs_here):
                 say(f"warning: {note}")
-        runs[job.run_id] = run
-    order = {id(settings): position for position, settings in enumerate(jobs)}
-    return sorted(runs.values(), key=lambda run: order[id(run.settings)])
+        runs[job.run_id], order[job.run_id] = run, place
+    return sorted(runs.values(), key=lambda run: order[run.job.run_id])
 
 
 def enqueue(runs: Sequence[PlannedRun]) -> list[PlannedRun]:
@@ -83,6 +91,19 @@ def enqueue(runs: Sequence[PlannedRun]) -> list[PlannedRun]:
 def _stored_code_hashes(folder: Path) -> dict[str, str]:
     finished = scan(folder).finished if folder.is_dir() else ()
     return {run.record.config_id: run.record.code_hash for run in finished}
+
+
+def _was_planned(settings: Settings, dataset: Dataset, split: Split) -> bool:
+    job = identify(settings, dataset, split, Code(settings.config).hash)
+    if not (folder := RunFolder.of(job, settings.output_dir).path.parent).is_dir():
+        return False
+    found = scan(folder)
+    jobs = (
+        *(run.record for run in found.finished),
+        *(run.job for run in found.failed),
+        *found.pending,
+    )
+    return any(each.config_id == job.config_id for each in jobs)
 
 
 def _code_hash(settings: Settings, dataset: Dataset, split: Split, stored: dict[str, str]) -> str:
@@ -132,8 +153,14 @@ def _check(run: PlannedRun, dataset: Dataset, split: Split, runs_here: bool) -> 
     """
     settings = run.settings
     if runs_here:
-        require_memory(f"Training {settings.model} on {settings.dataset}", run.memory)
+        instead = "more loader.parts" if settings.config.get("loader") else "loader=partitions"
+        require_memory(f"Training {settings.model} on {settings.dataset}", run.memory, instead)
         require_device(settings)
+        if (
+            settings.config["trainer"].get("num_nodes", 1) != 1
+            and outside_rank(settings.config) is None
+        ):
+            raise InputError("trainer.num_nodes needs torchrun or Slurm to start the processes")
     else:
         trainer = settings.config["trainer"] | {"accelerator": "cpu", "devices": 1}
         settings = replace(settings, config=settings.config | {"trainer": trainer})

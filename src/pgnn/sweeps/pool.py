@@ -18,6 +18,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from pgnn.datasets.checks import free_memory
 from pgnn.runs.planned import PlannedRun
+from pgnn.runs.ranks import outside_rank, processes_of
 from pgnn.signals import follow_parent, raise_if_interrupted
 from pgnn.sweeps.forecast import Forecast
 
@@ -31,14 +32,16 @@ def on_gpu(runs: Sequence[PlannedRun]) -> bool:
 
 
 def threads_of(runs: Sequence[PlannedRun]) -> int:
-    return max(run.settings.config["threads"] for run in runs)
+    configs = (run.settings.config for run in runs)
+    return max(config["threads"] * max(1, processes_of(config)) for config in configs)
 
 
 def room_for(runs: Sequence[PlannedRun]) -> int:
     """How many processes the cores and the free memory can hold."""
     cores = joblib.cpu_count() // threads_of(runs)
     memory = free_memory() // (IMPORTS_BYTES + max(run.memory for run in runs))
-    return 1 if on_gpu(runs) else max(1, int(min(cores, memory, len(runs))))
+    is_alone = on_gpu(runs) or outside_rank(runs[0].settings.config) is not None
+    return 1 if is_alone else max(1, int(min(cores, memory, len(runs))))
 
 
 class Pool:

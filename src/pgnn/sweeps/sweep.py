@@ -30,6 +30,8 @@ def sweep(composer: Composer, arguments: Sequence[str], multirun: bool, command:
     with interruptible():
         with slow_imports():  # A bad config never waits for these.
             from pgnn.runs.loggers import print_link
+            from pgnn.runs.ranks import outside_rank
+            from pgnn.runs.run import run_as_rank
             from pgnn.sweeps.dry_run import describe_cost
             from pgnn.sweeps.launch import Launcher
             from pgnn.sweeps.plan import enqueue, plan
@@ -39,7 +41,12 @@ def sweep(composer: Composer, arguments: Sequence[str], multirun: bool, command:
         if any(job.config.get("dry_run") for job in jobs):
             processes = launcher.processes([run for run in runs if not run.finished] or runs)
             return Outcome(runs, False, describe_cost(runs, processes))
-        if missing := enqueue(runs):
+        missing = enqueue(runs)
+        if rank := outside_rank(jobs[0].config):  # Rank 0 does the same runs, and all the talking.
+            for run in missing:
+                run_as_rank(run, rank)
+            return Outcome([], bool(missing))
+        if missing:
             print_link(missing[0].settings)
             with watching(runs) as forecast:
                 launcher.run(missing, "multirun" if multirun or len(jobs) > 1 else "run", forecast)

@@ -58,18 +58,23 @@ class Worker:
     def run(self, overrides: list[str]) -> dict[str, float] | OSError | None:
         """Returns the run's scores, or the error that ends the sweep."""
         with slow_imports():
-            from pgnn.runs.run import attempt
+            from pgnn.runs.ranks import outside_rank
+            from pgnn.runs.run import attempt, run_as_rank
 
         raise_if_interrupted()
         if not self.plan.exists():
             return None
         run = _read_plan(self.plan)[tuple(overrides)]
+        if rank := outside_rank(run.settings.config):  # One of several tasks of a Slurm job.
+            run_as_rank(run, rank)
+            return None
         try:
             attempt(run, self.wait)
         except OSError as error:  # Not even a failure could be written down.
             self.plan.unlink(missing_ok=True)
             return error
-        if run.settings.config["fail_fast"] and run.failure is not None:
+        config = run.settings.config  # Ranks that torchrun started cannot skip a job together.
+        if (config["fail_fast"] or outside_rank(config) is not None) and run.failure is not None:
             self.plan.unlink(missing_ok=True)
         return json.loads(run.folder.result.read_bytes())["metrics"] if run.finished else None
 

@@ -1,7 +1,7 @@
 """The LightningDataModule that serves one graph and one split."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from pgnn import datasets
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
 from pgnn.training.classifier import NodeClassifier
 from pgnn.training.inputs import Batch, Inputs
+from pgnn.training.partitions import Partitions, Pieces
 from pgnn.training.source import InputSource, reach_of, source_for, without_labels
 
 
@@ -27,6 +28,7 @@ class GraphDataModule(LightningDataModule):
         scale: How the features are scaled: auto, rows, columns or none.
         fast: Whether a `GraphModel` may get sparse features, and only the nodes in its reach.
         test: Whether there is a test loader. Without one, no test label is held at all.
+        partitions: With these, an epoch has several batches, each a few parts of the graph.
     """
 
     def __init__(
@@ -37,6 +39,7 @@ class GraphDataModule(LightningDataModule):
         scale: str = "auto",
         fast: bool = True,
         test: bool = True,
+        partitions: Partitions | None = None,
     ) -> None:
         super().__init__()
         dataset = data if isinstance(data, Dataset) else datasets.load(data, scale)
@@ -44,6 +47,7 @@ class GraphDataModule(LightningDataModule):
         self.num_nodes, self.num_features = dataset.features.shape
         self.num_classes = len(dataset.classes)
         self.graph, self.fast = without_labels(dataset), fast
+        self.partitions, self._seed = partitions, torch.initial_seed() % 2**32
         parts = {"train": split.train, "val": split.val} | ({"test": split.test} if test else {})
         self._labelled = {
             part: (torch.tensor(nodes), torch.tensor(dataset.labels[nodes]))
@@ -72,17 +76,20 @@ class GraphDataModule(LightningDataModule):
     @cached_property
     def source(self) -> InputSource:
         """The graph as the module that is being trained takes it."""
-        module: Any = self.trainer and self.trainer.lightning_module
-        device, dtype = (module.device, module.dtype) if module else (torch.device("cpu"), None)
-        dtype = dtype or torch.float32
+        module, device, dtype = self._module()
         if isinstance(module, NodeClassifier):
             return source_for(module.model, self.graph, device, self.fast, dtype)
         return InputSource(self.graph, device, False, dtype)
 
     @cached_property
-    def whole(self) -> Inputs:
+    def whole(self) -> Inputs | Pieces:
         """The whole graph, and the training labels if the model takes them as an input."""
-        inputs, module = self.source.whole(), self.trainer and self.trainer.lightning_module
+        module, device, dtype = self._module()
+        if self.partitions:
+            model = module.model if isinstance(module, NodeClassifier) else module
+            is_shared = self.trainer is not None and self.trainer.world_size > 1
+            return Pieces(self.graph, self.partitions, model, device, self.fast, dtype, is_shared)
+        inputs = self.source.whole()
         if not isinstance(module, NodeClassifier):
             return inputs
         return inputs.knowing(module.model, *self.batch("train", inputs))
@@ -98,6 +105,8 @@ class GraphDataModule(LightningDataModule):
     def batch_for(self, part: str, module: Any) -> Batch:
         """A part's batch, with only as much of the graph as the module needs for it."""
         batch = self.batch(part)
+        if isinstance(self.whole, Pieces):
+            return self.batch(part, self.whole.around(batch.nodes))
         if not isinstance(module, NodeClassifier) or (
             part == "train" and not module.objective.local
         ):
@@ -105,23 +114,41 @@ class GraphDataModule(LightningDataModule):
         reach = reach_of(module.model)
         return batch if reach is None else self.batch(part, self.source.around(batch.nodes, reach))
 
-    def _loader(self, part: str, whole: bool = False) -> "OneBatch":
-        module = self.trainer and self.trainer.lightning_module
+    def _module(self) -> tuple[Any, torch.device, torch.dtype]:
+        module: Any = self.trainer and self.trainer.lightning_module
+        if module is None:
+            return None, torch.device("cpu"), torch.float32
+        return module, module.device, module.dtype
+
+    def _loader(self, part: str, whole: bool = False) -> "Batches":
+        module, pieces = self._module()[0], self.whole
         batch = self.batch(part) if whole else self.batch_for(part, module)
-        if isinstance(module, NodeClassifier):
-            return OneBatch(batch)
-        y = torch.full_like(batch.inputs.rows, UNLABELLED).index_copy(0, batch.nodes, batch.labels)
-        return OneBatch(batch.inputs.to_pyg(y=y, **{f"{part}_mask": y != UNLABELLED}))
+
+        def served(batch: Batch) -> Any:
+            if isinstance(module, NodeClassifier):
+                return batch
+            y = torch.full_like(batch.inputs.rows, UNLABELLED)
+            y = y.index_copy(0, batch.nodes, batch.labels)
+            return batch.inputs.to_pyg(y=y, **{f"{part}_mask": y != UNLABELLED})
+
+        is_scored_whole = isinstance(module, NodeClassifier) and (whole or part != "train")
+        if isinstance(pieces, Pieces) and not is_scored_whole:
+            return Batches(
+                lambda: map(served, pieces.steps(batch, self._seed, module.current_epoch)),
+                pieces.steps_an_epoch(batch),
+            )
+        only = served(batch)
+        return Batches(lambda: iter([copy.copy(only)]), 1)  # A step may set its attributes.
 
 
-class OneBatch:
+class Batches:
     """Iterating a `DataLoader` advances torch's generator, and a list would be several loaders."""
 
-    def __init__(self, batch: Any) -> None:
-        self.batch = batch
+    def __init__(self, make: Callable[[], Iterator[Any]], count: int) -> None:
+        self._make, self._count = make, count
 
     def __iter__(self) -> Iterator[Any]:
-        yield copy.copy(self.batch)  # A step may set its attributes.
+        yield from self._make()
 
     def __len__(self) -> int:
-        return 1
+        return self._count

@@ -1,6 +1,7 @@
 """One fit with Lightning, which ends on the selected weights. It is given no test label."""
 
 import logging
+import os
 import signal
 import threading
 import time
@@ -11,7 +12,11 @@ from typing import Any
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import Checkpoint, ModelSummary, ProgressBar
 from pytorch_lightning.loggers import Logger
-from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.plugins.environments import (
+    LightningEnvironment,
+    SLURMEnvironment,
+    TorchElasticEnvironment,
+)
 from torch import Tensor, nn
 
 from pgnn.errors import InputError
@@ -22,7 +27,10 @@ from pgnn.training.decision import Decision, threshold_for
 from pgnn.training.history import History, Selector, finite
 from pgnn.training.inputs import needs_no_training, predict
 from pgnn.training.metrics import Metric, all_scores, rarer_class, step_scores
+from pgnn.training.resume import Saver
 from pgnn.training.selection import Selection
+
+DDP_STRATEGIES = "ddp", "ddp_find_unused_parameters_true", "ddp_find_unused_parameters_false"
 
 
 class Training:
@@ -66,6 +74,8 @@ class Training:
         loggers = [*loggers, *_listed(arguments.pop("logger", None))]
         is_plain = isinstance(module, NodeClassifier) and module.is_self_contained
         is_heard = callbacks or loggers or arguments.get("enable_progress_bar") or not is_plain
+        is_shared = arguments.get("strategy") in DDP_STRATEGIES
+        is_heard = is_heard or is_shared  # Every process must take the same path.
         for each in callbacks:
             if not isinstance(each, Callback):
                 raise InputError(f"{type(each).__name__} is not a Callback of pytorch_lightning")
@@ -81,7 +91,7 @@ class Training:
             "enable_model_summary": any(isinstance(each, ModelSummary) for each in callbacks),
             "num_sanity_val_steps": 0,
             "inference_mode": False,  # What a graph caches in validation must serve training too.
-            "plugins": [LightningEnvironment()],  # On Slurm, requeueing is the launcher's business.
+            "plugins": [_environment(is_shared)],
         }
         if isinstance(module, NodeClassifier) and not module.objective.validates:
             lean["limit_val_batches"] = 0
@@ -91,17 +101,17 @@ class Training:
             logging.getLogger(f"pytorch_lightning.{name}").setLevel(logging.INFO)
         with warnings.catch_warnings(action="ignore"):
             self.trainer = Trainer(**lean | arguments)
-        self._check(selection, callbacks)
+        self._check(selection, callbacks, is_shared)
         # Someone's own `validation_step` may do anything, so selection does not rely on it.
         if self.trainer.limit_val_batches and (self.model is module or not is_heard):
             self._selector.validates = True
             if not is_heard:
                 self.trainer.limit_val_batches = 0
 
-    def _check(self, selection: Selection, callbacks: Sequence[Callback]) -> None:
+    def _check(self, selection: Selection, callbacks: Sequence[Callback], is_shared: bool) -> None:
         trainer, is_ours = self.trainer, self.model is not self.module
-        if trainer.world_size > 1:
-            raise InputError("a run trains in one process, on one device; set trainer.devices=1")
+        if trainer.world_size > 1 and not (is_shared and self.data.partitions):
+            raise InputError("for several devices use trainer=ddp, or else set trainer.devices=1")
         is_too_rare = (trainer.check_val_every_n_epoch or 1) > (trainer.max_epochs or 1) > 0
         if selection.needs_validation and (is_too_rare or not trainer.limit_val_batches):
             raise InputError(
@@ -116,27 +126,38 @@ class Training:
                 "selection would discard the averaged weights; set selection.keep=last"
             )
 
-    def fit(self, report: Callable[[Mapping[str, float]], None] = lambda row: None) -> None:
+    def fit(
+        self,
+        report: Callable[[Mapping[str, float]], None] = lambda row: None,
+        saver: Saver | None = None,
+    ) -> None:
         """Train, and leave the selected weights in the model. `report` gets each epoch's row."""
-        start = time.perf_counter()
+        start, cluster = (
+            time.perf_counter(),
+            getattr(self.trainer.strategy, "cluster_environment", None),
+        )
+        if cluster and not cluster.creates_processes_externally:
+            raise InputError("only `pgnn run` starts the processes of trainer=ddp")
         if needs_no_training(self.model):
             self.trainer.strategy.connect(self.module)
             self.data.trainer, self.best_epoch = self.trainer, 1
         else:
-            self._train(report)
+            self._train(report, saver)
         self._conclude()
         if not self.history:
             watched = "val_loss", f"val_{self.metric.name}"
             self.history.append({"epoch": 1} | {name: self.scores[name] for name in watched})
             report(self.history[0])
-        self.seconds = time.perf_counter() - start
+        self.seconds = time.perf_counter() - start + (saver.earlier_seconds if saver else 0)
 
-    def _train(self, report: Callable[[Mapping[str, float]], None]) -> None:
+    def _train(self, report: Callable[[Mapping[str, float]], None], saver: Saver | None) -> None:
         module, data, selector = self.module, self.data, self._selector
         selector.report = report
+        self.trainer.callbacks += [saver] * bool(saver)  # type: ignore[attr-defined]
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module=r"(pytorch_)?lightning")
-            self.trainer.fit(module, datamodule=data)
+            state = saver.usable_path() if saver else None
+            self.trainer.fit(module, datamodule=data, ckpt_path=state, weights_only=True)
         vars(module).pop("configure_optimizers", None)  # If it was lent to a module of the user's.
         if not self.history:
             raise InputError("the trainer's settings left no epoch to train")
@@ -173,6 +194,15 @@ class _KeepSigterm(Callback):
     def on_train_start(self, *_: Any) -> None:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, self.handler)
+
+
+def _environment(is_shared: bool) -> Any:
+    """On Slurm, requeueing is the launcher's business."""
+    if is_shared and TorchElasticEnvironment.detect():
+        return TorchElasticEnvironment()
+    if is_shared and int(os.getenv("SLURM_NTASKS", "1")) > 1:
+        return SLURMEnvironment(auto_requeue=False)
+    return LightningEnvironment()
 
 
 def _listed(given: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -58,20 +59,45 @@ class Selector(Callback):
         self.best_epoch = 0
         self.best_weights: dict[str, Tensor] | None = None
         self._figures: dict[str, float] = {}
+        self._losses: list[float] = []
         self._val: Batch | None = None
 
-    def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
+    def state_dict(self) -> dict[str, Any]:
+        best = {"best_epoch": self.best_epoch, "best_weights": self.best_weights}
+        return best | {"rows": self.history.rows, "selection": vars(self.selection)}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.best_epoch, self.best_weights = state["best_epoch"], state["best_weights"]
+        self.history.rows[:] = state["rows"]
+        vars(self.selection).update(state["selection"])
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        """A fit that goes on was saved within an epoch, which it starts again."""
+        del self.history.rows[trainer.current_epoch :]
+        for row in self.history.rows[:-1]:
+            self.report(row)
+
+    def on_train_batch_start(self, trainer: Trainer, module: Any, *_: Any) -> None:
         raise_if_interrupted()
+        self.on_train_epoch_start(trainer, module)  # Lightning skips that when it resumes.
+
+    def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
+        if len(self.history.rows) > trainer.current_epoch:
+            return
         self.on_train_end(trainer, module)
         self.history.rows.append({"epoch": len(self.history.rows) + 1})
-        self._figures = {}
+        self._figures, self._losses = {}, []
         for schedule in trainer.lr_scheduler_configs[:1]:  # The default group is the last.
             self._figures["lr"] = float(schedule.scheduler.optimizer.param_groups[-1]["lr"])
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
         if outputs and "loss" in outputs:
             loss = outputs["loss"].item() * trainer.accumulate_grad_batches
-            self._figures["train_loss"] = finite("the loss", loss, len(self.history.rows))
+            self._losses.append(finite("the loss", loss, len(self.history.rows)))
+            self._figures["train_loss"] = fmean(self._losses)
+            if trainer.world_size > 1:  # All must select and stop alike.
+                mean = trainer.strategy.reduce(outputs["loss"].new_tensor(fmean(self._losses)))
+                self._figures["train_loss"] = mean.item()
 
     def on_validation_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
         if isinstance(module, NodeClassifier) and not trainer.sanity_checking:
@@ -82,6 +108,8 @@ class Selector(Callback):
         row, figures = self.history.rows[-1], self._figures
         if "train_loss" in row:
             figures.setdefault("train_loss", row["train_loss"])
+        if len(self._losses) > 1:  # What was logged is the last step's alone.
+            row["train_loss"] = figures["train_loss"]
         if self.validates and row["epoch"] % (trainer.check_val_every_n_epoch or 1) == 0:
             figures |= self._validate(trainer, module)
             self._select(trainer, module)

@@ -158,8 +158,8 @@ def evaluating(model: nn.Module) -> Iterator[None]:
             module.training = mode
 
 
-def predict(model: nn.Module, inputs: Inputs) -> Tensor:
-    """The logits of every node, in the dataset's order."""
+def predict(model: nn.Module, inputs: Any) -> Tensor:
+    """The logits of every node, in the dataset's order, from `Inputs` or `Pieces`."""
     with evaluating(model):
         return inputs.feed(model)[inputs.rows]
 

@@ -50,6 +50,13 @@ class Objective:
     def finish(self, model: nn.Module, inputs: Inputs, train: Batch) -> None:
         """A second stage, which starts from the selected weights."""
 
+    def state(self) -> dict[str, Tensor]:
+        """What the loss remembers between epochs, for a run that is killed and goes on."""
+        return {}
+
+    def load_state(self, model: nn.Module, state: dict[str, Tensor]) -> None:
+        """Take back a `state` that is not empty."""
+
 
 class Supervised(Objective):
     """Cross-entropy on the training nodes, or another `function` of their logits and labels.
@@ -131,14 +138,24 @@ class Consistency(Objective):
         loss = loss + self.weight * min(1, epoch / max(self.warmup_epochs, 1)) * distances.mean()
         return sum((x / self.views for each in outputs for x in each.auxiliary.values()), loss)
 
+    def state(self) -> dict[str, Tensor]:
+        return self._teacher.state_dict() if hasattr(self, "_teacher") else {}
+
+    def load_state(self, model: nn.Module, state: dict[str, Tensor]) -> None:
+        self._new_teacher(model).load_state_dict(state)
+
+    def _new_teacher(self, model: nn.Module) -> AveragedModel:
+        average = get_ema_multi_avg_fn(self.teacher_decay or 0.0)
+        self._teacher = AveragedModel(model, multi_avg_fn=average, use_buffers=True).eval()
+        return self._teacher
+
     @torch.no_grad()
     def _target(self, model: nn.Module, predictions: Tensor, train: Batch, epoch: int) -> Tensor:
         if self.teacher_decay is None:
             target = predictions.mean(dim=0)
         else:
             if epoch == 1 or not hasattr(self, "_teacher"):
-                average = get_ema_multi_avg_fn(self.teacher_decay)
-                self._teacher = AveragedModel(model, multi_avg_fn=average, use_buffers=True).eval()
+                self._new_teacher(model)
             self._teacher.update_parameters(model)
             target = train.inputs.feed(self._teacher.module).T.contiguous().softmax(dim=0)
         if self.balance:

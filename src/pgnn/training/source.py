@@ -32,9 +32,16 @@ class InputSource:
     """
 
     def __init__(
-        self, dataset: Dataset, device: torch.device, fast: bool, dtype: torch.dtype = torch.float32
+        self,
+        dataset: Dataset,
+        device: torch.device,
+        fast: bool,
+        dtype: torch.dtype = torch.float32,
+        lost: NDArray[np.float64] | None = None,
     ) -> None:
-        self._dataset, self._device, self._fast, self._dtype = dataset, device, fast, dtype
+        """`lost` is as for a `Graph`."""
+        self._dataset, self._device, self._dtype = dataset, device, dtype
+        self.is_fast, self._lost = fast, lost
         self._made: dict[bytes | None, Inputs] = {}
         self._order = np.arange(dataset.num_nodes)
         if fast:
@@ -47,7 +54,7 @@ class InputSource:
 
     def around(self, nodes: Tensor, hops: int | None) -> Inputs:
         """Enough of the graph for these nodes' logits, if those depend on so many hops alone."""
-        if hops is None or not self._fast:
+        if hops is None or not self.is_fast:
             return self.whole()
         near = np.zeros(self._dataset.num_nodes, bool)
         near[nodes.numpy()] = True
@@ -74,6 +81,8 @@ class InputSource:
         edges = torch.from_numpy(ends[:, inside]).to(device)
         weights = None if dataset.weights is None else torch.from_numpy(dataset.weights[inside])
         graph = Graph.of(edges, x, None if weights is None else weights.to(device))
+        if self._lost is not None:
+            graph.lost = graph.adjacency.values.new_tensor(self._lost[nodes])
         if dataset.forward is not None:
             graph = graph.directed(edges[:, torch.from_numpy(dataset.forward[inside]).to(device)])
         weighted, classes = weights is not None, len(dataset.classes)
@@ -81,7 +90,7 @@ class InputSource:
 
     def _features(self, features: Any) -> Features:
         stored = features.nnz if issparse(features) else np.count_nonzero(features)
-        if not (self._fast and stored < SPARSE_BELOW * features.shape[0] * features.shape[1]):
+        if not (self.is_fast and stored < SPARSE_BELOW * features.shape[0] * features.shape[1]):
             values = features.toarray() if issparse(features) else np.ascontiguousarray(features)
             return torch.from_numpy(values).to(self._device, self._dtype)
         entries = csr_array(features).sorted_indices().tocoo()

@@ -1,0 +1,1 @@
+# Every step sees the whole graph.

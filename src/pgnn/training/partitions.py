@@ -1,0 +1,147 @@
+"""`loader=partitions`: training and scoring on a few parts of the graph at a time."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+
+from pgnn.bounds import Count, NotNegative, checked
+from pgnn.datasets import UNLABELLED, Dataset
+from pgnn.errors import InputError
+from pgnn.training.cut import Cut, Nodes, corner, cut_of
+from pgnn.training.inputs import Batch, Inputs, Output, reads_labels
+from pgnn.training.source import InputSource, reach_of, source_for
+
+NODES_A_STEP = 100_000
+"""Unless memory is short, the number of parts is chosen to keep a step below this."""
+
+
+@checked
+@dataclass(frozen=True)
+class Partitions:
+    """The `loader` section, which conf/loader/partitions.yaml explains."""
+
+    parts: Count | None = None
+    parts_a_step: Count = 4
+    halo: NotNegative = 1.0
+
+    def count(self, nodes: int) -> int:
+        """A power of two unless it is set, which gives at least four steps an epoch."""
+        if self.parts and self.parts > nodes:
+            raise InputError(f"loader.parts is {self.parts:,}, but there are {nodes:,} nodes")
+        wanted = self.parts_a_step * max(4, nodes / NODES_A_STEP)
+        return self.parts or min(2 ** math.ceil(math.log2(wanted)), nodes)
+
+    @staticmethod
+    def check(model: nn.Module, validates: bool) -> None:
+        reasons = {
+            "has weights for each node": not getattr(model, "equivariant", True),
+            "reads the labels of the whole graph": reads_labels(model),
+            "has a second stage that needs the whole graph": not validates,
+        }
+        for reason in filter(reasons.get, reasons):
+            raise InputError(f"this model {reason}, so it needs loader=full")
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """Stands in for the `Inputs` of the whole graph, and runs a model on one piece at a time.
+
+    Attributes:
+        is_shared: Whether the processes of DDP divide the pieces among them.
+        wanted: The nodes whose logits are needed. The others may be left at 0.
+    """
+
+    graph: Dataset
+    settings: Partitions
+    model: nn.Module
+    device: torch.device
+    fast: bool
+    dtype: torch.dtype = torch.float32
+    is_shared: bool = False
+    wanted: Tensor | None = None
+
+    @cached_property
+    def rows(self) -> Tensor:
+        return torch.arange(self.graph.num_nodes, device=self.device)
+
+    def pick(self, values: Tensor, nodes: Tensor) -> Tensor:
+        return values[nodes]
+
+    def around(self, nodes: Tensor) -> Self:
+        return replace(self, wanted=nodes)
+
+    def feed(self, model: nn.Module) -> Tensor:
+        return self._gather(model, lambda inputs: inputs.feed(model))
+
+    def run_with_hidden(self, model: nn.Module) -> Output:
+        has_hidden = self._inputs(np.arange(2)).run_with_hidden(model).hidden is not None
+        hidden: Any = has_hidden and self._gather(model, lambda i: i.run_with_hidden(model).hidden)
+        return Output(self.feed(model), hidden if has_hidden else None)
+
+    def steps(self, train: Batch, seed: int, epoch: int) -> Iterator[Batch]:
+        """This process's batches of one epoch. Each has a training node, and all have as many."""
+        labels = np.full(self.graph.num_nodes, UNLABELLED)
+        labels[train.nodes.cpu()] = train.labels.cpu()
+        random, (rank, size) = np.random.RandomState([seed, epoch]), self._rank_and_size
+        order, steps = random.permutation(self._parts), self.steps_an_epoch(train) * size
+        has_labels = np.isin(order, self._cut.part_of[labels != UNLABELLED])
+        first = np.resize(order[has_labels], max(steps, has_labels.sum()))
+        order = np.concatenate([first, order[~has_labels]])[: steps * self.settings.parts_a_step]
+        if self.is_shared:  # Each process has masks of its own.
+            torch.manual_seed(random.randint(2**31) + rank)
+        for step in range(rank, steps, size):
+            nodes = self._cut.nodes(order[step::steps])
+            own = torch.tensor(labels[nodes], device=self.device)
+            (labelled,) = (own != UNLABELLED).nonzero().T
+            yield Batch(labelled, own[labelled], self._inputs(nodes))
+
+    def steps_an_epoch(self, train: Batch) -> int:
+        with_labels = len(np.unique(self._cut.part_of[train.nodes.cpu()]))
+        steps = min(math.ceil(self._parts / self.settings.parts_a_step), with_labels)
+        return math.ceil(steps / self._rank_and_size[1])
+
+    def _gather(self, model: nn.Module, compute: Callable[[Inputs], Any]) -> Tensor:
+        (rank, size), cut, a_step = self._rank_and_size, self._cut, self.settings.parts_a_step
+        for buffer in model.buffers() if self.is_shared else ():  # Batch norm's differ by process.
+            distributed.broadcast(buffer, 0)
+        parts = cut.part_of if self.wanted is None else cut.part_of[self.wanted.cpu()]
+        groups, out = np.unique(parts // a_step), None
+        for turn in range(rank, max(len(groups), size), size):  # Each learns the result's width.
+            first = groups[turn % len(groups)] * a_step
+            nodes = cut.nodes(range(first, min(first + a_step, self._parts)))
+            room = int(self.settings.halo * len(nodes))
+            inputs = self._inputs(cut.with_halo(nodes, room, reach_of(model)))
+            values = compute(inputs)[inputs.rows[: len(nodes)]]
+            out = values.new_zeros(len(self.rows), values.shape[1]) if out is None else out
+            out[self.rows[nodes]] = values * (turn < len(groups))
+        if self.is_shared:
+            distributed.all_reduce(out)
+        return out  # type: ignore[return-value]
+
+    def _inputs(self, nodes: Nodes) -> Inputs:
+        piece, lost = self._cut.piece(nodes)
+        return InputSource(piece, self.device, self._is_fast, self.dtype, lost).whole()
+
+    @cached_property
+    def _is_fast(self) -> bool:
+        return source_for(
+            self.model, corner(self.graph), self.device, self.fast, self.dtype
+        ).is_fast
+
+    @property
+    def _parts(self) -> int:
+        return self.settings.count(self.graph.num_nodes)
+
+    @property
+    def _cut(self) -> Cut:
+        return cut_of(self.graph, self._parts)
+
+    @property
+    def _rank_and_size(self) -> tuple[int, int]:
+        return (distributed.get_rank(), distributed.get_world_size()) if self.is_shared else (0, 1)
