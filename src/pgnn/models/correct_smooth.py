@@ -19,8 +19,6 @@ class CorrectSmooth(LabelModel):
     added to its probabilities, and those are spread in turn, with the training labels put in.
     """
 
-    is_fitted: Tensor
-
     def __init__(
         self,
         in_channels: int,
@@ -40,11 +38,16 @@ class CorrectSmooth(LabelModel):
         self.base = MLP(in_channels, out_channels, dropout=dropout, input_dropout=0.0, **shape)
         self.correct_alpha, self.correct_operator = correct_alpha, correct_operator
         self.smooth_alpha, self.smooth_operator = smooth_alpha, smooth_operator
-        self.steps = steps
-        self.register_buffer("is_fitted", torch.tensor(False))
+        self.steps, self.is_fitted = steps, False
+
+    def get_extra_state(self) -> Tensor:
+        return torch.tensor(self.is_fitted)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self.is_fitted = bool(state)
 
     def fit(self, x: Features, graph: Graph, val_rows: Tensor, val_labels: Tensor) -> None:
-        self.is_fitted.fill_(True)
+        self.is_fitted = True
 
     def logits(self, x: Features, graph: Graph) -> Tensor:
         logits = self.base.logits(x, graph)

@@ -1,5 +1,3 @@
-import math
-
 import torch
 from torch import Tensor
 
@@ -30,8 +28,7 @@ class GCNII(GraphModel):
         input_dropout: Rate | None = None,
     ) -> None:
         super().__init__()
-        self.alpha, self.reach = alpha, num_layers + 1
-        self.betas = [math.log(1 + theta / depth) for depth in range(1, num_layers + 1)]
+        self.alpha, self.theta, self.reach = alpha, theta, num_layers + 1
         self.dropout, self.input_dropout = dropout, or_else(input_dropout, dropout)
         self.encoder = Linear(in_channels, hidden_channels)
         self.layers = uniform(hidden_channels**-0.5, num_layers, hidden_channels, hidden_channels)
@@ -41,6 +38,8 @@ class GCNII(GraphModel):
         p = self.rate(self.dropout)
         h_0 = self.encoder(drop(x, self.rate(self.input_dropout)), relu=True)
         identity = torch.eye(h_0.shape[1], dtype=h_0.dtype, device=h_0.device)
-        weights = identity.lerp(self.layers, h_0.new_tensor(self.betas)[:, None, None])
+        depths = torch.arange(1, len(self.layers) + 1, dtype=torch.float64, device=h_0.device)
+        betas = (1 + self.theta / depths).log().to(h_0.dtype)
+        weights = identity.lerp(self.layers, betas[:, None, None])
         h = restarting_stack(graph.normalised, drop(h_0, p), h_0, weights, self.alpha, p)
         return self.decoder(h)

@@ -163,8 +163,9 @@ class Graph:
 
     def _difference(self, i: Tensor, j: Tensor, of_i: Tensor, of_j: Tensor) -> SparseMatrix:
         rows = torch.arange(len(i), device=i.device).repeat_interleave(2)
-        pattern = Pattern(rows, torch.stack([i, j], 1).ravel(), (len(i), self.adjacency.shape[0]))
-        return SparseMatrix(pattern, torch.stack([of_i, -of_j], 1).ravel())
+        columns, order = torch.stack([i, j], 1).sort(dim=1)
+        pattern = Pattern(rows, columns.ravel(), (len(i), self.adjacency.shape[0]))
+        return SparseMatrix(pattern, torch.stack([of_i, -of_j], 1).gather(1, order).ravel())
 
     @cached_property
     def _identity(self) -> Tensor:

@@ -143,10 +143,25 @@ class SparseMatrix:
         if self.values.requires_grad or x.dtype not in (torch.float32, torch.float64):
             terms = self.values[:, None] * x.index_select(0, pattern.columns)
             return terms.new_zeros(self.shape[0], x.shape[1]).index_add(0, pattern.rows, terms)
+        return _CsrProduct.apply(self, x)
+
+
+class _CsrProduct(torch.autograd.Function):
+    """torch's own gradient would transpose the matrix anew in every backward pass."""
+
+    @staticmethod
+    def forward(ctx: Any, matrix: SparseMatrix, x: Tensor) -> Tensor:
+        ctx.matrix, parts = matrix, (matrix.pattern.starts, matrix.pattern.columns, matrix.values)
         with warnings.catch_warnings(action="ignore"):  # torch calls its CSR support beta.
-            csr = torch.sparse_csr_tensor(pattern.starts, pattern.columns, self.values, self.shape)
+            csr = torch.sparse_csr_tensor(*parts, matrix.shape)
+        if not torch.amp.is_autocast_available(x.device.type):
+            return csr @ x
         with torch.autocast(x.device.type, enabled=False):
             return csr @ x
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor]:
+        return None, _CsrProduct.apply(ctx.matrix.T, grad)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from statistics import fmean
 from typing import Any
 
 import torch
@@ -59,7 +58,8 @@ class Selector(Callback):
         self.best_epoch = 0
         self.best_weights: dict[str, Tensor] | None = None
         self._figures: dict[str, float] = {}
-        self._losses: list[float] = []
+        self._losses: list[Tensor] = []
+        self._penalty = 0.0
         self._val: Batch | None = None
 
     def state_dict(self) -> dict[str, Any]:
@@ -92,28 +92,26 @@ class Selector(Callback):
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
         if outputs and "loss" in outputs:
-            loss = outputs["loss"].item() * trainer.accumulate_grad_batches
-            self._losses.append(finite("the loss", loss, len(self.history.rows)))
-            self._figures["train_loss"] = fmean(self._losses)
-            if trainer.world_size > 1:  # All must select and stop alike.
-                mean = trainer.strategy.reduce(outputs["loss"].new_tensor(fmean(self._losses)))
-                self._figures["train_loss"] = mean.item()
+            self._losses.append(outputs["loss"].detach())
 
     def on_validation_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
         if isinstance(module, NodeClassifier) and not trainer.sanity_checking:
+            self._fetch(trainer)
             self._figures |= outputs
             self._select(trainer, module)  # At once, as a callback may have swapped the weights.
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
         row, figures = self.history.rows[-1], self._figures
+        is_due = self.validates and row["epoch"] % (trainer.check_val_every_n_epoch or 1) == 0
+        if is_due:
+            figures |= self._validate(trainer, module)
+        else:
+            self._fetch(trainer)
         if "train_loss" in row:
             figures.setdefault("train_loss", row["train_loss"])
         if len(self._losses) > 1:  # What was logged is the last step's alone.
             row["train_loss"] = figures["train_loss"]
-        if self.validates and row["epoch"] % (trainer.check_val_every_n_epoch or 1) == 0:
-            figures |= self._validate(trainer, module)
-            self._select(trainer, module)
-        elif "val_loss" not in figures and not self.selection.needs_validation:
+        if is_due or ("val_loss" not in figures and not self.selection.needs_validation):
             self._select(trainer, module)
         unlogged = {name: value for name, value in figures.items() if name not in row}
         row |= unlogged
@@ -125,18 +123,38 @@ class Selector(Callback):
             self.report(self.history.rows[-1])
 
     def _validate(self, trainer: Any, module: LightningModule) -> dict[str, float]:
-        val = self._val = self._val or trainer.datamodule.batch_for("val", module)
+        if self._val is None:
+            self._val = trainer.datamodule.batch_for("val", module)
+            self._val.labels = self._val.labels.cpu()
+        val = self._val
         model = module.model if isinstance(module, NodeClassifier) else module
         with trainer.precision_plugin.forward_context(), evaluating(model):
             logits = val.inputs.pick(val.inputs.feed(model), val.nodes)
-        return step_scores("val", logits, val.labels, self.metric)
+        return step_scores(
+            "val", self._fetch(trainer, logits).view_as(logits), val.labels, self.metric
+        )
+
+    def _fetch(self, trainer: Trainer, *logits: Tensor) -> Tensor:
+        """Bring the losses and any logits to the host at once, as each transfer stalls a GPU."""
+        penalties = _penalties(trainer) if self.selection.penalised else []
+        losses = [torch.stack(self._losses).double().mean()] if self._losses else []
+        losses = [
+            *map(trainer.strategy.reduce, losses)
+        ]  # With DDP, all must select and stop alike.
+        parts = [each.double().flatten() for each in (*losses, *penalties, *logits)]
+        fetched = torch.cat(parts or [torch.empty(0)]).cpu()
+        for loss in fetched[: len(losses)].tolist():
+            loss *= trainer.accumulate_grad_batches
+            self._figures["train_loss"] = finite("the loss", loss, len(self.history.rows))
+        self._penalty = sum(fetched[len(losses) :][: len(penalties)].tolist())
+        return fetched[len(losses) + len(penalties) :]
 
     def _select(self, trainer: Trainer, module: LightningModule) -> None:
         selection, figures, epoch = self.selection, self._figures, len(self.history.rows)
         if "train_loss" in (selection.keep, selection.stop) and "train_loss" not in figures:
             raise InputError("selection watches train_loss; return or log it in training_step")
         loss = finite("the validation loss", figures.get("val_loss", 0.0), epoch)
-        loss += _penalty(trainer) if selection.penalised else 0.0
+        loss += self._penalty
         score = figures.get(f"val_{self.metric.name}", 0.0)
         is_best = selection.observe(figures.get("train_loss", math.inf), loss, score)
         if is_best and selection.keep != "last":
@@ -147,11 +165,11 @@ class Selector(Callback):
 
 
 @torch.no_grad()
-def _penalty(trainer: Trainer) -> float:
-    return sum(
-        group["weight_decay"] / 2 * float(parameter.square().sum())
+def _penalties(trainer: Trainer) -> list[Tensor]:
+    return [
+        group["weight_decay"] / 2 * parameter.square().sum().double()
         for optimizer in trainer.optimizers
         for group in optimizer.param_groups
         if group.get("weight_decay")
         for parameter in group["params"]
-    )
+    ]

@@ -18,11 +18,12 @@ def runtime(seed: int, threads: int, fast: bool) -> Iterator[None]:
     """Make a block's result depend on these three alone, and then restore the caller's state."""
     before = torch.get_num_threads(), random.getstate(), np.random.get_state()
     deterministic = torch.are_deterministic_algorithms_enabled()  # A Trainer may set this.
+    in_use = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
     torch.set_num_threads(threads)
     # Weight decay drives unused weights into the denormal range, where a CPU is very slow.
     torch.set_flush_denormal(fast)
     try:
-        with torch.random.fork_rng(devices=[]), use_kernels(fast):
+        with torch.random.fork_rng(devices=in_use), use_kernels(fast):
             random.seed(seed)
             np.random.seed(seed)
             torch.manual_seed(seed)

@@ -57,7 +57,7 @@ class InputSource:
         if hops is None or not self.is_fast:
             return self.whole()
         near = np.zeros(self._dataset.num_nodes, bool)
-        near[nodes.numpy()] = True
+        near[nodes.cpu().numpy()] = True
         for _ in range(hops):
             near |= self._adjacency @ near
         return self._make(near if near.mean() < 0.8 else None)
@@ -94,8 +94,8 @@ class InputSource:
             values = features.toarray() if issparse(features) else np.ascontiguousarray(features)
             return torch.from_numpy(values).to(self._device, self._dtype)
         entries = csr_array(features).sorted_indices().tocoo()
-        rows, columns = torch.from_numpy(entries.row), torch.from_numpy(entries.col)
-        values = torch.from_numpy(entries.data).to(self._dtype)
+        rows, columns = (torch.from_numpy(each).to(self._device) for each in entries.coords)
+        values = torch.from_numpy(entries.data).to(self._device, self._dtype)
         return SparseMatrix(Pattern(rows, columns, entries.shape), values)
 
 
@@ -119,7 +119,7 @@ def source_for(
     plain = InputSource(dataset, device, False, dtype)  # Its tensors are this model's to change.
     if not takes_graph(model):
         return plain
-    fast = fast and device.type == "cpu" and model.equivariant
+    fast = fast and model.equivariant
     shared = _shared_source(dataset, device, fast, dtype)
     if type(model).__module__.startswith("pgnn.models.") or _agrees(model, plain, shared):
         return shared
