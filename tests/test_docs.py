@@ -127,7 +127,7 @@ def test_python_examples(scratch, capsys):
 
 def test_the_frequency_response(scratch):
     tiny = "dataset=synthetic", "dataset.num_nodes=300", "trainer.max_epochs=2", "logger=none"
-    assert main(["run", *tiny]) == 0
+    assert main(["run", *tiny, "recipe=none"]) == 0
     saved = SavedModel.load(next(Path("outputs").rglob("model.pt")))
     script = runpy.run_path("docs/examples/frequency_response.py")
     frequencies, gains = script["responses"](*restore(saved, {}))

@@ -2,7 +2,7 @@
 
     python docs/examples/frequency_response.py RUN_DIR OUT.png
 
-RUN_DIR holds one run of `model=pgnn`, on a graph small enough to diagonalise.
+RUN_DIR holds one run of `model=pgnn` with `w0=restart`, on a graph small enough to diagonalise.
 """
 
 import sys

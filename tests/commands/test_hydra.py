@@ -145,7 +145,7 @@ def test_bash_completes_config_groups(command):
     """
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-c", script], cwd=ROOT, env=env, capture_output=True, text=True)
-    assert done.stdout.split() == ["model=gcn", "model=gcnii"], done.stderr
+    assert done.stdout.split() == ["model=gcn", "model=gcn_star", "model=gcnii"], done.stderr
 
 
 def test_another_primary_config_and_a_config_yaml_of_the_users(jobs):

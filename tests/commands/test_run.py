@@ -56,7 +56,8 @@ def test_the_script_sweeps_logs_to_wandb_and_prints_a_table(pgnn):
     assert done.returncode == 0, done.stderr
     assert done.stdout.count(" model.dropout=0.") == 4 and "(n=2)" in done.stdout
     progress, saved = done.stderr.replace("\n", "\r").strip().rsplit("\r", 1)
-    assert all("/8 runs" in line and "left" in line for line in progress.split("\r"))
+    lines = [line for line in progress.split("\r") if not line.startswith("Check:")]
+    assert all("/8 runs" in line and "left" in line for line in lines)
     assert saved.startswith("Saved in")
     assert len(list(Path("outputs/wandb").glob("offline-run-*"))) == 8 + 1
     assert pgnn("table", "outputs/wandb").stdout == pgnn("table", "outputs").stdout == done.stdout
@@ -66,7 +67,8 @@ def test_every_model_trains_for_the_epochs_asked(pgnn):
     impatient = "selection.patience=1", "trainer.min_epochs=4", "trainer.max_epochs=4"
     pgnn("run", "-m", f"model={','.join(MODELS)}", *QUICK, *impatient)
     table = pd.read_csv(io.StringIO(pgnn("table", "--per-run", "--format", "csv").stdout))
-    assert dict(zip(table.model, table.epochs, strict=True)) == dict.fromkeys(MODELS, 4)
+    at_once = dict.fromkeys(["boosted_trees", "label_propagation", "majority"], 1)
+    assert dict(zip(table.model, table.epochs, strict=True)) == dict.fromkeys(MODELS, 4) | at_once
 
 
 def test_min_epochs_holds_off_early_stopping(pgnn):
@@ -203,7 +205,7 @@ def test_dropedge_trains_on_a_new_sample_each_epoch_and_validates_on_the_whole(p
 
 
 def test_fast_false_uses_no_kernel_and_learns_the_same(pgnn, monkeypatch):
-    common = "model=pgnn", "model.dropout=0", *QUICK
+    common = "model=pgnn", "model.dropout=0", "recipe=none", *QUICK
     pgnn("run", *common, "output_dir=fast")
     monkeypatch.delattr(Kernel, "__call__")
     pgnn("run", *common, "fast=false", "output_dir=plain")
@@ -306,7 +308,7 @@ def test_help_and_config_errors_do_not_import_torch(arguments):
 
 
 def test_trainer_gpu_agrees_with_the_cpu_or_says_that_there_is_none(pgnn):
-    common = "run", "model=pgnn", "model.dropout=0", *QUICK
+    common = "run", "model=pgnn", "model.dropout=0", "recipe=none", *QUICK
     if not torch.cuda.is_available():
         assert "use trainer=cpu" in pgnn(*common, "trainer=gpu", status=2).stderr
         return

@@ -3,7 +3,6 @@
 import signal
 from contextlib import contextmanager
 
-import pandas as pd
 import pytest
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
@@ -31,8 +30,8 @@ def watching(stop_at=None):
 def outcome(folder):
     (run,) = scan(folder).finished
     assert not run.folder.state.exists()
-    logs = (pd.read_csv(run.folder.path / name) for name in ("history.csv", "metrics.csv"))
-    return run.record.metrics, run.record.best_epoch, *(log.to_dict() for log in logs)
+    logs = ((run.folder.path / name).read_text() for name in ("history.csv", "metrics.csv"))
+    return run.record.metrics, run.record.best_epoch, *logs
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn, inline):
 @pytest.mark.parametrize("model", Composer().options("model"))
 def test_every_model_has_a_space_whose_ends_are_valid(model):
     composer, arguments = Composer(), [f"model={model}", *TINY]
-    assert model in composer.options("search")
+    assert model in composer.options("search") or model == "majority"
     for key, distribution in find_space(composer, composer.compose(arguments), None, []).items():
         for value in extremes(distribution):
             composer.compose([*arguments, f"{key}={value}"])

@@ -48,19 +48,20 @@ def advice(stored: Runs) -> str:
     return "\n".join(lines)
 
 
-def missed_classes(stored: Runs) -> list[str]:
-    """A warning for each model that gives some class to no test node."""
-    runs, warnings = run_frame(stored), []
-    for config, (model, dataset) in (
-        runs.groupby("config_id")[["model", "dataset"]].first().T.items()
-    ):
-        if model != "majority" and (counts := tally(runs, config)) and counts.missed:
+def missed_classes(stored: Runs) -> str:
+    """Which models give some class to no test node, if any do."""
+    runs, found = run_frame(stored), set()
+    for config, rows in runs.query("model != 'majority'").groupby("config_id"):
+        if (counts := tally(rows, str(config))) and counts.missed:
+            model, dataset = rows[["model", "dataset"]].iloc[0]
             missed = listing([*map(repr, counts.missed)], most=3)
-            warnings.append(
-                f"{model} never predicts {missed} on the test nodes of {dataset}. If that matters, "
-                "try objective=weighted, or dataset.metric=balanced_acc or average_precision"
-            )
-    return sorted(set(warnings))
+            found.add(f"{model} never predicts {missed} on {dataset}")
+    if not found:
+        return ""
+    return (
+        f"Check: {listing(sorted(found), most=4)}. If that matters, try objective=weighted, or "
+        "dataset.metric=balanced_acc or average_precision."
+    )
 
 
 def _sums_up_edges(dataset: dict[str, object]) -> bool:

@@ -97,8 +97,8 @@ def _conclude(runs: list[PlannedRun], trained: bool) -> int:
         print(markdown_table(stored), flush=True)
         if sentences := advice(stored):
             print(f"\n{sentences}", flush=True)
-        for warning in missed_classes(stored):
-            print(f"warning: {warning}", file=sys.stderr)
+        if missed := missed_classes(stored):
+            print(missed, file=sys.stderr)
         place = first.folder.path if len(runs) == 1 else first.settings.output_dir
         note = "" if trained else " Nothing was missing; force=true trains again."
         print(f"Saved in {place}.{note}", file=sys.stderr)

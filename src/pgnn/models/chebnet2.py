@@ -42,4 +42,5 @@ class ChebNetII(MLP):
         terms.append(product(graph.chebyshev, terms[0]))
         while len(terms) < len(self.gamma):
             terms.append(polynomial(graph.chebyshev, [0, 2], terms[-1], (-1, terms[-2])))
-        return torch.tensordot(self.to_coefficients @ self.gamma.relu(), torch.stack(terms), 1)
+        coefficients = (self.to_coefficients * self.gamma.relu()).sum(dim=1)
+        return torch.tensordot(coefficients, torch.stack(terms), 1)
