@@ -100,11 +100,13 @@ def test_published_figures_stand_only_beside_their_own_protocol(tmp_path, rows, 
     sweep(tmp_path, "pgnn", [84.0], typed={"model.hidden": 8})
     sweep(tmp_path, "pgnn", [86.0], objective="consistency")
     sweep(tmp_path, "pgnn", [83.0], split="random")
+    sweep(tmp_path, "gcn_star", [97.0], dataset="minesweeper", metric="roc_auc")
+    sweep(tmp_path, "gcn_star", [91.0], dataset="minesweeper")
     sweep(tmp_path, "gind", [82.0])
     sweep(tmp_path, "gind", [88.0], split="geom-gcn")
 
     found = rows("--published").dropna(subset="published").set_index("mean")
-    assert found["published"].to_dict() == {85.0: 85.9, 88.0: 88.25}
+    assert found["published"].to_dict() == {85.0: 85.9, 88.0: 88.25, 97.0: 97.86}
     assert found["gap"].tolist() == pytest.approx([-0.9, -0.25])
     assert "85.9 ± 0.3 (-0.9)" in table("--published") and "88.25†" in table("--published")
     assert "85.9" not in table()
