@@ -1,5 +1,6 @@
 """One run in two processes, on one machine or on two that are both this one."""
 
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -26,7 +27,11 @@ def assert_one_good_run_whose_ranks_agree(run):
     assert len((run.folder.path / "metrics.csv").read_text().splitlines()) == 1 + 8
 
 
-def test_a_killed_rank_fails_its_job_alone_and_leaves_no_process(pgnn):
+def test_a_killed_rank_fails_its_job_alone_and_leaves_no_process(pgnn, monkeypatch):
+    monkeypatch.setenv("SLURM_NTASKS", "2")  # A batch script's own process is no rank.
+    Path("script.py").write_text("raise SystemExit('a rank ran the script of its caller')")
+    monkeypatch.setattr(sys.modules["__main__"], "__spec__", None)
+    monkeypatch.setattr(sys.modules["__main__"], "__file__", "script.py", raising=False)
     Path("kill").touch()
     done = pgnn(*RUN, "seed=0,1", "hydra/launcher=basic", status=1)
     assert "1 of 2 runs did not finish" in done.stderr
@@ -46,6 +51,7 @@ def test_two_machines_write_one_record_a_job(starter):
             ranks = {"RANK": rank, "GROUP_RANK": rank, "LOCAL_RANK": "0", "WORLD_SIZE": "2"}
             return ranks | {"TORCHELASTIC_RUN_ID": "test", "LOCAL_WORLD_SIZE": "1"}
         ranks = {"SLURM_PROCID": rank, "SLURM_NODEID": rank, "SLURM_LOCALID": "0"}
+        ranks["SLURM_STEP_NUM_TASKS"] = "2"
         return ranks | {"SLURM_NTASKS": "2", "SLURM_NTASKS_PER_NODE": "1", "SLURM_JOB_NAME": "test"}
 
     command = *RUN, "seed=0,1", "trainer.num_nodes=2", "trainer.devices=1"

@@ -111,6 +111,8 @@ def test_the_number_of_parts_follows_the_memory_and_a_resumed_sweep_keeps_it(pgn
     pgnn(*RUN, "model=mlp", "trainer.max_epochs=1", "seed=1")
     assert len(records()) == 2 and [count for count, _ in parts()] == [64]
     Path("outputs").rename("earlier")
+    monkeypatch.setattr(memory, "estimate_bytes", lambda *_: 0.8 * memory.free_memory())
+    monkeypatch.setattr(memory, "free_memory", lambda: 1e9)  # More parts would save nothing.
     pgnn(*RUN, "model=mlp", "trainer.max_epochs=1")
     assert [count for count, _ in parts()] == [16]
 

@@ -73,7 +73,10 @@ def test_every_model_runs_on_a_directed_graph(pgnn):
 
 
 def test_compare_ends_with_advice(pgnn):
-    done = pgnn("run", "experiment=compare", *RARE, "dataset.directed=true", "seed=0")
+    done = pgnn(
+        "run", "experiment=compare", *RARE, "dataset.directed=true", "seed=0", "objective=weighted"
+    )
+    assert "objective has no effect on boosted_trees" in done.stderr
     assert len(scan("outputs").finished) == 6
     assert "(model=" in done.stdout and "the graph helped" in done.stdout
 
@@ -83,7 +86,7 @@ def test_compare_ends_with_advice(pgnn):
     [
         ("dataset=synthetic selection.threshold=f1", "needs 2 classes"),
         ("dataset=synthetic selection.threshold=1.5", "selection.threshold"),
-        ("dataset=synthetic model=majority objective=weighted", "objective would have no effect"),
+        ("dataset=synthetic model=dgi features.neighbour_labels=true", "cannot train that"),
         ("dataset=synthetic objective=weighted objective.class_weights=[1,2]", "each of the 7"),
     ],
 )

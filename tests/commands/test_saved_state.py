@@ -38,7 +38,7 @@ def outcome(folder):
     "settings",
     [
         "model=gcn_star scheduler=cosine",
-        "model=gcn scheduler=plateau scheduler.patience=0 selection.patience=8",
+        "model=gcn scheduler=plateau scheduler.patience=0 +scheduler.mode=max optimizer.lr=0.01",
         "model=gcn objective=consistency objective.teacher_decay=0.5 augment.drop_edge=0.2",
         "model=gcn loader=partitions loader.parts=2 loader.parts_a_step=1",
         "model=lit",

@@ -76,6 +76,14 @@ def test_the_fused_batch_norm_is_torchs_even_far_from_zero(shape, monkeypatch):
     assert_close(fused.double().state_dict(), plain.state_dict(), rtol=1e-4, atol=0)
 
 
+def test_batch_norm_without_momentum_averages_as_weight_averaging_needs():
+    fused, x = Activation(3, "batch"), torch.randn(2, 9, 3)
+    fused.norm.momentum = None
+    for each in x:
+        fused(each)
+    assert_close(fused.norm.running_mean, x.mean((0, 1)))
+
+
 def test_gprgnn_starts_as_appnp_and_is_its_polynomial(x):
     model = models.GPRGNN(FEATURES, CLASSES, alpha=0.2).eval()
     first, second = map(linear, model.layers)

@@ -26,7 +26,7 @@ class Activation(nn.Module):
     def forward(self, x: Tensor, dropout: float = 0.0) -> Tensor:
         norm: Any = self.norm
         fits = isinstance(norm, nn.BatchNorm1d) and x.shape[1:] == norm.weight.shape and len(x) > 1
-        if not (fits and kernels_serve(x, norm.weight)):
+        if not (fits and norm.momentum and kernels_serve(x, norm.weight)):
             return activate(norm(x), dropout)
         mean, var = norm.running_mean, norm.running_var
         if self.training:

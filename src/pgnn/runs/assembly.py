@@ -131,7 +131,10 @@ def _build_module(
         "features.batch_norm": feature_settings(config).batch_norm,
     }
     if needs_no_training(model):
-        _require_unset("way of fitting", uses)
+        for key in filter(uses.get, uses):
+            warnings.warn(
+                f"{key} has no effect on {settings.model}, which has no weights", Notice, 2
+            )
         return NodeClassifier(model, metric=metric)
     optimizer, section = build_optimizer(config, model, objective, labels), config.get("scheduler")
     scheduler = build("scheduler", section, optimizer=optimizer) if section else None

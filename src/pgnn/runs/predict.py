@@ -60,8 +60,9 @@ def predict_with(
             model, dataset = restore(saved, changes)
             inputs = _inputs(model.to(device), dataset, config, device)
             if reads_labels(model):
-                known = _known_nodes(graph, run.record)
-                if not len(known) and getattr(model, "predicts_from_labels", True):
+                needs_them = getattr(model, "predicts_from_labels", True)
+                known = _known_nodes(graph, run.record) if needs_them else np.arange(0)
+                if needs_them and not len(known):
                     raise InputError(
                         f"{run.record.model} predicts from known labels, and this graph has none; "
                         "add some, or choose another with --model"

@@ -2,7 +2,10 @@
 
 import logging
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 from unittest.mock import patch
 
@@ -11,7 +14,7 @@ from torch import multiprocessing
 
 from pgnn.errors import InputError
 from pgnn.signals import follow_parent, raise_if_interrupted
-from pgnn.training.fit import DDP_STRATEGIES
+from pgnn.training.fit import DDP_STRATEGIES, is_one_of_slurms_tasks
 
 
 def processes_of(config: dict[str, Any]) -> int:
@@ -31,7 +34,7 @@ def outside_rank(config: dict[str, Any]) -> int | None:
         return None
     if "TORCHELASTIC_RUN_ID" in os.environ:
         return int(os.environ["RANK"])
-    return int(os.environ["SLURM_PROCID"]) if int(os.getenv("SLURM_NTASKS", "1")) > 1 else None
+    return int(os.environ["SLURM_PROCID"]) if is_one_of_slurms_tasks() else None
 
 
 def on_each_rank(work: Callable[[int], None], count: int) -> None:
@@ -40,7 +43,8 @@ def on_each_rank(work: Callable[[int], None], count: int) -> None:
     given = work, os.environ | meeting | {"WANDB_SERVICE": ""}, os.getpid()
     logging.getLogger("torch.multiprocessing.spawn").setLevel(logging.ERROR)
     multiprocessing.set_forkserver_preload(["pgnn.runs.run"])  # Once for all the jobs.
-    with patch.dict(os.environ, TORCH_CPP_LOG_LEVEL=os.getenv("TORCH_CPP_LOG_LEVEL", "ERROR")):
+    quiet = patch.dict(os.environ, TORCH_CPP_LOG_LEVEL=os.getenv("TORCH_CPP_LOG_LEVEL", "ERROR"))
+    with quiet, _without_main():
         ranks: Any = multiprocessing.start_processes(
             _rank, given, count, join=False, start_method="forkserver"
         )
@@ -53,6 +57,16 @@ def on_each_rank(work: Callable[[int], None], count: int) -> None:
         for process in ranks.processes:
             process.kill()
             process.join()
+
+
+@contextmanager
+def _without_main() -> Iterator[None]:
+    """Each rank would otherwise run the script that called `pgnn.sweep` once more."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 def _rank(rank: int, work: Callable[[int], None], environment: dict[str, str], parent: int) -> None:

@@ -24,7 +24,7 @@ from pgnn.records.record import flatten
 from pgnn.runs.assembly import CPU, build_model, sizes_of
 from pgnn.runs.data import as_model_sees, partitions_of
 from pgnn.runs.parts import build_objective
-from pgnn.runs.ranks import processes_of
+from pgnn.runs.ranks import outside_rank, processes_of
 from pgnn.training.inputs import Batch, predict, takes_graph
 from pgnn.training.runtime import runtime
 from pgnn.training.source import InputSource
@@ -58,7 +58,8 @@ def estimate_bytes(settings: Settings, dataset: Dataset) -> int:
             activations, built = _measure(config, dataset, samples)
             weights = max(weights, _bytes_of_weights(built))  # Lazy layers have their size now.
     graph = 60 * dataset.edges.shape[1] + 20 * dataset.features.size
-    if loader := partitions_of(config):
+    if loader := partitions_of(config):  # Nothing is copied for the whole graph.
+        graph = 40 * dataset.edges.shape[1] + 8 * dataset.features.size
         activations *= min(1, loader.parts_a_step / loader.count(dataset.num_nodes))
     return int(depth * (weights + activations) + graph) * max(1, processes_of(config))
 
@@ -66,7 +67,7 @@ def estimate_bytes(settings: Settings, dataset: Dataset) -> int:
 def with_parts(
     settings: Settings, dataset: Dataset, has_runs: Callable[[Settings], bool]
 ) -> Settings:
-    """Settle `loader.parts`: as earlier runs had it, or else to leave half the memory free."""
+    """Settle `loader.parts`: as earlier runs had it, or else so that a step fits twice."""
     loader = partitions_of(settings.config)
     if loader is None or loader.parts:
         return settings
@@ -76,8 +77,13 @@ def with_parts(
         for parts in (least * 2**k for k in range(8))
         if parts <= dataset.num_nodes
     ]
-    fitting = (each for each in choices if estimate_bytes(each, dataset) < free_memory() / 2)
-    return next(filter(has_runs, choices), None) or next(fitting, choices[-1])
+    if earlier := next(filter(has_runs, choices), None):
+        return earlier
+    if outside_rank(settings.config) is not None:  # Each rank chooses, and they must agree.
+        return choices[0]
+    fixed = estimate_bytes(choices[-1], dataset)  # What no number of parts would save.
+    room = fixed + (free_memory() - fixed) / 2
+    return next((each for each in choices if estimate_bytes(each, dataset) <= room), choices[-1])
 
 
 def likeness(settings: Settings) -> str:

@@ -17,7 +17,7 @@ from pgnn.datasets.edges import carried_directions
 from pgnn.errors import InputError
 from pgnn.models.label_inputs import LabelHead
 from pgnn.ops import FeatureNorm, dense
-from pgnn.training.inputs import reads_labels, takes_graph
+from pgnn.training.inputs import needs_no_training, reads_labels, takes_graph
 from pgnn.training.source import InputSource
 
 
@@ -48,7 +48,7 @@ class FeatureSettings:
         """What has weights becomes part of the model, so that it is trained and saved with it."""
         if self.neighbour_labels and not reads_labels(model):
             model.add_module("label_head", LabelHead(sizes["num_classes"], "directed" in sizes))
-        if self.batch_norm and not hasattr(model, "feature_norm"):
+        if self.batch_norm and not (hasattr(model, "feature_norm") or needs_no_training(model)):
             model.add_module("feature_norm", FeatureNorm(sizes["num_features"]))
             model.register_forward_pre_hook(_normalise)
         return model

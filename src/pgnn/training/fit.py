@@ -196,11 +196,16 @@ class _KeepSigterm(Callback):
             signal.signal(signal.SIGTERM, self.handler)
 
 
+def is_one_of_slurms_tasks() -> bool:
+    """Only `srun` sets this. A batch script may have room for several tasks, and yet be one."""
+    return int(os.getenv("SLURM_STEP_NUM_TASKS", "1")) > 1
+
+
 def _environment(is_shared: bool) -> Any:
     """On Slurm, requeueing is the launcher's business."""
     if is_shared and TorchElasticEnvironment.detect():
         return TorchElasticEnvironment()
-    if is_shared and int(os.getenv("SLURM_NTASKS", "1")) > 1:
+    if is_shared and is_one_of_slurms_tasks():
         return SLURMEnvironment(auto_requeue=False)
     return LightningEnvironment()
 

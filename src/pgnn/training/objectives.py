@@ -179,8 +179,9 @@ class Infomax(Objective):
             raise InputError(
                 f"objective=infomax needs a model with {', '.join(missing)}, such as model=dgi"
             )
-        if hasattr(model, "feature_norm"):
-            raise InputError("objective=infomax cannot train a norm; set features.batch_norm=false")
+        for part, key in {"feature_norm": "batch_norm", "label_head": "neighbour_labels"}.items():
+            if hasattr(model, part):
+                raise InputError(f"objective=infomax cannot train that; set features.{key}=false")
 
     def loss(self, model: nn.Module, view: View, train: Batch, epoch: int) -> Tensor:
         inputs = view()

@@ -57,6 +57,10 @@ class Saver(Callback):
                 scratch.replace(self.path)
             self._saved = time.monotonic()
 
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
+        if self._loaded:  # Or Lightning would skip this epoch's step of a plateau scheduler.
+            trainer.fit_loop.restarting, self._loaded = False, {}
+
     def state_dict(self) -> dict[str, Any]:
         kind, keys, *rest = np.random.get_state()
         objective = getattr(getattr(self, "_module", None), "objective", None)
