@@ -154,7 +154,9 @@ def scale(args):
             f"dataset.num_edges={edges}",
             "dataset.num_features=500",
         )
-        return product("model=pgnn", "dataset=synthetic", f"threads={args.threads}", *size)
+        return product(
+            "model=pgnn", "recipe=none", "dataset=synthetic", f"threads={args.threads}", *size
+        )
 
     header("Nodes", "Edges", "An epoch, ms", "Memory, MB", "Time ratio", "Memory ratio")
     pubmed, tenfold, million = (19_717, 44_324), (197_170, 443_240), (1_000_000, 5_000_000)
