@@ -107,7 +107,7 @@ def test_published_figures_stand_only_beside_their_own_protocol(tmp_path, rows, 
 
     found = rows("--published").dropna(subset="published").set_index("mean")
     assert found["published"].to_dict() == {85.0: 85.9, 88.0: 88.25, 97.0: 97.86}
-    assert found["gap"].tolist() == pytest.approx([-0.9, -0.25])
+    assert found["gap"].tolist() == pytest.approx([-0.9, -0.86, -0.25])
     assert "85.9 ± 0.3 (-0.9)" in table("--published") and "88.25†" in table("--published")
     assert "85.9" not in table()
 
