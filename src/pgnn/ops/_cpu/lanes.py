@@ -2,9 +2,10 @@
 
 Left alone, the compiler stores a sparse row's running sum to memory after every neighbour. These
 few primitives let a kernel hold it in registers. They emit portable LLVM vectors, and `load` and
-`store` mask off whatever lies past the end of a row, so any width is safe.
+`store` leave out whatever lies past the end of a row, so any width is safe. They avoid the masked
+instructions, which are several times slower on some processors.
 
-Numba's cache watches only the file of a kernel: after editing this one, touch `kernels.py`.
+Numba's cache watches only the file of a kernel: after editing this one, delete `__pycache__`.
 """
 
 import operator
@@ -56,15 +57,43 @@ def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any
 
 
 def _locate(context: Any, builder: Any, kinds: Any, args: Any, count: int) -> tuple[Any, Any, Any]:
-    """The address of `array[row, column]`, whether the row fills all lanes, and which it does."""
+    """The address of `array[row, column]`, and how many values follow in its row and the array."""
     array = context.make_array(kinds[0])(context, builder, args[0])
     row, column = (context.cast(builder, args[k], kinds[k], types.intp) for k in (1, 2))
     width = builder.extract_value(array.shape, 1)
-    address = builder.gep(array.data, [builder.add(builder.mul(row, width), column)])
-    left = builder.sub(width, column)
-    mask = builder.icmp_signed("<", _iota(count), _splat(builder, builder.trunc(left, INT), count))
+    offset = builder.add(builder.mul(row, width), column)
+    address = builder.gep(array.data, [offset])
     pointer = builder.bitcast(address, ir.VectorType(FLOAT, count).as_pointer())
-    return pointer, builder.icmp_signed(">=", left, left.type(count)), mask
+    return pointer, builder.sub(width, column), builder.sub(array.nitems, offset)
+
+
+def _fills(builder: Any, values: Any, count: int) -> Any:
+    return builder.icmp_signed(">=", values, values.type(count))
+
+
+def _first(builder: Any, values: Any, count: int) -> Any:
+    """A mask of the first so many lanes."""
+    return builder.icmp_signed(
+        "<", _iota(count), _splat(builder, builder.trunc(values, INT), count)
+    )
+
+
+def _store_first(builder: Any, vector: Any, pointer: Any, values: Any) -> None:
+    """Write fewer lanes than there are, in one piece for each bit of their number."""
+    count = vector.type.count
+    if count == 1:
+        return
+    half = count // 2
+    low, high = (
+        builder.shuffle_vector(vector, vector, ir.VectorType(INT, half)([*range(k, k + half)]))
+        for k in (0, half)
+    )
+    pointer = builder.bitcast(pointer, low.type.as_pointer())
+    fills = builder.trunc(builder.lshr(values, values.type(half.bit_length() - 1)), ir.IntType(1))
+    with builder.if_then(fills):
+        builder.store(low, pointer, align=4)
+    rest = builder.gep(pointer, [builder.zext(fills, INT)])
+    _store_first(builder, builder.select(fills, high, low), rest, values)
 
 
 def _is_matrix(array: Any) -> bool:
@@ -88,16 +117,23 @@ def load(typing: Any, token: Any, array: Any, row: Any, column: Any) -> Any:
     count = GROUP * len(token)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer, full, mask = _locate(context, builder, signature.args[1:], args[1:], count)
-        vector = ir.VectorType(FLOAT, count)
+        pointer, in_row, in_array = _locate(context, builder, signature.args[1:], args[1:], count)
+        vector, mask = ir.VectorType(FLOAT, count), _first(builder, in_row, count)
         result = cgutils.alloca_once(builder, vector)
-        with builder.if_else(full) as (whole, part):
+        with builder.if_else(_fills(builder, in_row, count)) as (whole, part):
             with whole:
                 builder.store(builder.load(pointer, align=4), result)
-            with part:
-                name = f"llvm.masked.load.v{count}f32.p0"
-                loaded = _call(builder, name, vector, pointer, INT(4), mask, vector(None))
-                builder.store(loaded, result)
+            with (
+                part,
+                builder.if_else(_fills(builder, in_array, count), likely=True) as (safe, end),
+            ):
+                with safe:
+                    loaded = builder.load(pointer, align=4)
+                    builder.store(builder.select(mask, loaded, vector(None)), result)
+                with end:
+                    name = f"llvm.masked.load.v{count}f32.p0"
+                    loaded = _call(builder, name, vector, pointer, INT(4), mask, vector(None))
+                    builder.store(loaded, result)
         return builder.load(result)
 
     return (Lanes(count)(token, array, row, column), emit) if _is_matrix(array) else None
@@ -108,13 +144,12 @@ def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
     """Write as many lanes as fit into `array[row, column:]`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        pointer, full, mask = _locate(context, builder, signature.args, args, value.count)
-        with builder.if_else(full) as (whole, part):
+        pointer, in_row, _ = _locate(context, builder, signature.args, args, value.count)
+        with builder.if_else(_fills(builder, in_row, value.count)) as (whole, part):
             with whole:
                 builder.store(args[3], pointer, align=4)
             with part:
-                name = f"llvm.masked.store.v{value.count}f32.p0"
-                _call(builder, name, ir.VoidType(), args[3], pointer, INT(4), mask)
+                _store_first(builder, args[3], pointer, in_row)
 
     return (types.void(array, row, column, value), emit) if _is_matrix(array) else None
 
