@@ -2,15 +2,18 @@
 
 import os
 import threading
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
+import torch
 
 from pgnn.config.composer import Composer
 from pgnn.sweeps import pool
 from pgnn.sweeps.cost import Span
+from pgnn.sweeps.gpus import gpu_turns
 from pgnn.sweeps.launch import Launcher
 from tests.commands.shell import OWN, QUICK, outcomes, records, wait_until
 
@@ -22,6 +25,13 @@ def workers():
     children = psutil.Process().children()
     running = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
     return [child for child in running if "LokyProcess" in " ".join(child.cmdline())]
+
+
+def pretend_gpus(monkeypatch, sizes):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: len(sizes))
+    properties = [SimpleNamespace(total_memory=size) for size in sizes]
+    monkeypatch.setattr(torch.cuda, "get_device_properties", properties.__getitem__)
 
 
 @pytest.fixture
@@ -100,13 +110,34 @@ def test_workers_need_enough_work_and_idle_cores(work, seconds, runs_left, idle,
         ("hydra.job.chdir=true", 1),
         ("model._target_=__main__.Net", 1),
         ("trainer=gpu", 1),
+        ("trainer=gpu two_gpus", 6),
+        ("trainer=gpu two_gpus large", 2),
+        ("trainer=gpu two_gpus +trainer.devices=[1]", 1),
+        ("trainer=gpu two_gpus hydra/launcher=joblib", 1),
         ("large", 2),
     ],
 )
 def test_the_most_processes(monkeypatch, arguments, processes):
     monkeypatch.setattr(pool.joblib, "cpu_count", lambda: 8)
     monkeypatch.setattr(pool, "free_memory", lambda: 10e9)
-    line, composer = ["trainer=cpu", *arguments.replace("large", "").split()], Composer()
+    pretend_gpus(monkeypatch, [80e9, 1.5e9] * ("two_gpus" in arguments))
+    line = ["trainer=cpu", *(each for each in arguments.split() if "=" in each)]
+    composer = Composer()
     (settings,) = composer.sweep(line)
-    run = SimpleNamespace(settings=settings, job=settings, memory=4e9 * (arguments == "large"))
+    run = SimpleNamespace(settings=settings, job=settings, memory=4e9 * ("large" in arguments))
     assert Launcher(composer.for_hydra(line), Path()).processes([run] * 20) == processes
+
+
+def test_workers_take_the_visible_gpus_in_turn_as_far_as_their_memory_goes(monkeypatch):
+    pretend_gpus(monkeypatch, [80e9, 1e9, 6e9])
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,GPU-ab,0")
+    run = SimpleNamespace(job=Composer().compose(["trainer=gpu"]), memory=1e9)
+    turns = gpu_turns([run])
+    assert turns == ["4", "GPU-ab", "0", "4", "0", "4", "4"]
+
+    monkeypatch.setattr(pool, "PAUSE", 0.01)
+    monkeypatch.setattr(pool, "follow_parent", int)
+    task = partial(os.system, "touch seen-$CUDA_VISIBLE_DEVICES")
+    with pool.Pool(task, SimpleNamespace(work=Span(600, 600), runs_left=9), 3, 0, turns):
+        wait_until(lambda: len(workers()) == 2)
+    assert {path.name for path in Path().glob("seen-*")} == {"seen-GPU-ab", "seen-0"}

@@ -25,7 +25,8 @@ from pgnn.errors import InputError
 from pgnn.runs.planned import PlannedRun
 from pgnn.signals import raise_if_interrupted
 from pgnn.sweeps.forecast import Forecast
-from pgnn.sweeps.pool import Pool, on_gpu, room_for, threads_of
+from pgnn.sweeps.gpus import gpu_turns, on_gpu
+from pgnn.sweeps.pool import Pool, room_for, threads_of
 from pgnn.sweeps.worker import HydraCallbacks, Worker, raise_if_error
 
 WORKER_DEATHS = "TerminatedWorkerError", "UncompletedJobError"  # joblib's and submitit's.
@@ -62,7 +63,11 @@ class Launcher:
         # A class from a notebook's cell exists in no other process.
         if self._is_auto and any("'__main__." in str(run.settings.config) for run in runs):
             return 1
-        return room_for(runs) if self._n_jobs == -1 else joblib.effective_n_jobs(self._n_jobs)
+        if self._n_jobs != -1:
+            return joblib.effective_n_jobs(self._n_jobs)
+        if on_gpu(runs):  # Only a `Pool` can give each worker a GPU.
+            return min(room_for(runs), len(gpu_turns(runs)) * self._is_auto or 1)
+        return room_for(runs)
 
     def run(self, runs: Sequence[PlannedRun], event: str, forecast: Forecast) -> None:
         """First do what no other sweep is doing, then wait for the rest.
@@ -129,9 +134,11 @@ class Launcher:
         worker = Worker(self._plan, False, 0)
         task = partial(worker.run_all, copy.deepcopy(self._config))
         threads = 0 if self._n_jobs > 0 else threads_of(runs)
-        with Pool(task, forecast, self._config.hydra.launcher.n_jobs, threads) as pool:
+        most = self._config.hydra.launcher.n_jobs
+        with Pool(task, forecast, most, threads, gpu_turns(runs)) as pool:
             worker.run_all(self._config, lambda: not pool.lost_a_worker)
         self._is_auto = not pool.lost_a_worker
+        self._ask_for_resources(runs)
         return self._is_auto
 
     @property

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
+from itertools import cycle, islice
 from typing import Any, Self
 
 import joblib
@@ -27,10 +28,6 @@ IMPORTS_SECONDS = 8.0
 PAUSE = 2.0
 
 
-def on_gpu(runs: Sequence[PlannedRun]) -> bool:
-    return any(run.job.config["trainer"]["accelerator"] != "cpu" for run in runs)
-
-
 def threads_of(runs: Sequence[PlannedRun]) -> int:
     configs = (run.settings.config for run in runs)
     return max(config["threads"] * max(1, processes_of(config)) for config in configs)
@@ -40,7 +37,7 @@ def room_for(runs: Sequence[PlannedRun]) -> int:
     """How many processes the cores and the free memory can hold."""
     cores = joblib.cpu_count() // threads_of(runs)
     memory = free_memory() // (IMPORTS_BYTES + max(run.memory for run in runs))
-    is_alone = on_gpu(runs) or outside_rank(runs[0].settings.config) is not None
+    is_alone = outside_rank(runs[0].settings.config) is not None
     return 1 if is_alone else max(1, int(min(cores, memory, len(runs))))
 
 
@@ -50,11 +47,18 @@ class Pool:
     Args:
         most: The most processes, this one included.
         threads: The idle cores that a worker needs. With 0 it starts on a busy machine too.
+        gpus: Those that the processes take in turn, this one first.
     """
 
     def __init__(
-        self, task: Callable[[], None], forecast: Forecast, most: int, threads: int
+        self,
+        task: Callable[[], None],
+        forecast: Forecast,
+        most: int,
+        threads: int,
+        gpus: Sequence[str] = (),
     ) -> None:
+        self._gpus = islice(cycle(gpus), 1, None)
         self._task, self._forecast, self._most, self._threads = task, forecast, most, threads
         self._executors: list[ProcessPoolExecutor] = []
         self._workers: list[Future[None]] = []
@@ -104,13 +108,15 @@ class Pool:
         with suppress(OSError):  # The system allows no more processes.
             while not self._closing.wait(PAUSE) and not self._errors():
                 idle = (os.cpu_count() or 1) * (1 - psutil.cpu_percent() / 100)
-                if count := self.wanted(time.monotonic() - began, idle):
-                    self._add(count)
+                for _ in range(self.wanted(time.monotonic() - began, idle)):
+                    self._add_worker()
 
-    def _add(self, count: int) -> None:
+    def _add_worker(self) -> None:
         apart = {"WANDB_SERVICE": ""}  # A killed worker's runs must not stay open in ours.
+        if gpu := next(self._gpus, None):
+            apart["CUDA_VISIBLE_DEVICES"] = gpu
         executor = ProcessPoolExecutor(
-            count, initializer=follow_parent, initargs=(os.getpid(),), env=apart
+            1, initializer=follow_parent, initargs=(os.getpid(),), env=apart
         )
         self._executors.append(executor)
-        self._workers += [executor.submit(self._task) for _ in range(count)]
+        self._workers.append(executor.submit(self._task))
