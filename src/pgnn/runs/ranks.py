@@ -14,7 +14,7 @@ from torch import multiprocessing
 
 from pgnn.errors import InputError
 from pgnn.signals import follow_parent, raise_if_interrupted
-from pgnn.training.fit import DDP_STRATEGIES, is_one_of_slurms_tasks
+from pgnn.training.fit import DDP_STRATEGIES, outside_cluster
 
 
 def processes_of(config: dict[str, Any]) -> int:
@@ -32,9 +32,8 @@ def outside_rank(config: dict[str, Any]) -> int | None:
     """This process's rank, if torchrun or Slurm has started one for each."""
     if config["trainer"].get("strategy") not in DDP_STRATEGIES:
         return None
-    if "TORCHELASTIC_RUN_ID" in os.environ:
-        return int(os.environ["RANK"])
-    return int(os.environ["SLURM_PROCID"]) if is_one_of_slurms_tasks() else None
+    cluster = outside_cluster()
+    return cluster.global_rank() if cluster else None
 
 
 def on_each_rank(work: Callable[[int], None], count: int) -> None:

@@ -13,6 +13,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import Checkpoint, ModelSummary, ProgressBar
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import (
+    ClusterEnvironment,
     LightningEnvironment,
     SLURMEnvironment,
     TorchElasticEnvironment,
@@ -91,7 +92,7 @@ class Training:
             "enable_model_summary": any(isinstance(each, ModelSummary) for each in callbacks),
             "num_sanity_val_steps": 0,
             "inference_mode": False,  # What a graph caches in validation must serve training too.
-            "plugins": [_environment(is_shared)],
+            "plugins": [(is_shared and outside_cluster()) or LightningEnvironment()],
         }
         if isinstance(module, NodeClassifier) and not module.objective.validates:
             lean["limit_val_batches"] = 0
@@ -196,18 +197,14 @@ class _KeepSigterm(Callback):
             signal.signal(signal.SIGTERM, self.handler)
 
 
-def is_one_of_slurms_tasks() -> bool:
-    """Only `srun` sets this. A batch script may have room for several tasks, and yet be one."""
-    return int(os.getenv("SLURM_STEP_NUM_TASKS", "1")) > 1
-
-
-def _environment(is_shared: bool) -> Any:
-    """On Slurm, requeueing is the launcher's business."""
-    if is_shared and TorchElasticEnvironment.detect():
+def outside_cluster() -> ClusterEnvironment | None:
+    """torchrun or Slurm, if either has started a process for each rank."""
+    if TorchElasticEnvironment.detect():
         return TorchElasticEnvironment()
-    if is_shared and is_one_of_slurms_tasks():
-        return SLURMEnvironment(auto_requeue=False)
-    return LightningEnvironment()
+    # Only `srun` sets this. A batch script may have room for several tasks, and yet be one.
+    if int(os.getenv("SLURM_STEP_NUM_TASKS", "1")) > 1:
+        return SLURMEnvironment(auto_requeue=False)  # Requeueing is the launcher's business.
+    return None
 
 
 def _listed(given: Any) -> list[Any]:
