@@ -10,7 +10,7 @@ edge_features: null # sum up each node's edges and their columns as features; by
 nodes: null # one row a node, or a file with the whole graph
 edges: null # one row an edge
 labels: null # id and label, if the labels are not in the node table
-features: null # node, feature and value
+features: null # node, feature and value; or a .npy file with one row a node
 encoding: null # of text files, such as shift_jis; by default UTF-8, UTF-16 or Windows-1252
 
 # Columns. With null, they are found by their usual names.

@@ -15,6 +15,7 @@ from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
 from pgnn.datasets.edge_features import EdgeColumn, with_edge_features
 from pgnn.datasets.edge_leaks import marks_a_class
 from pgnn.datasets.edges import UNDIRECTED, Edges, EdgeUse, takes_weights
+from pgnn.datasets.mapped import Mapped, values_held
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE, split_from_masks
 from pgnn.datasets.structural import structural_features
@@ -37,7 +38,7 @@ class ArrayGraph:
     num_nodes: int
     links: NDArray[Any]
     weights: NDArray[Any] | None = None
-    features: Matrix | None = None
+    features: Matrix | Mapped | None = None
     labels: NDArray[Any] | None = None
     masks: Sequence[NDArray[Any]] = ()
     class_names: Sequence[str] | None = None
@@ -46,12 +47,12 @@ class ArrayGraph:
 
     def to_dataset(self, encoding: Encoding | None, use: EdgeUse = UNDIRECTED) -> Dataset:
         self._require(self.num_nodes > 0, "the graph has no nodes.")
-        values = 0 if self.features is None else self.features.size
-        require_room(self.origin, self.num_nodes, self.links.size // 2, values)
+        require_room(self.origin, self.num_nodes, self.links.size // 2, values_held(self.features))
         notes: list[str] = []
         weighted = self.weights is not None and takes_weights(encoding, notes)
         edges = self._edges(self.links, self.weights if weighted else None, use.directed)
         notes.append(f"Edges: {edges.changes or 'as given'}")
+        features: Matrix | Mapped
         if self.features is None:
             ids = self.node_ids or range(self.num_nodes)
             features, landmarks = structural_features(edges.index, ids, encoding, notes)
@@ -121,12 +122,16 @@ class ArrayGraph:
             for name, values in named.items()
         ]
 
-    def _features(self, features: Matrix) -> Matrix:
+    def _features(self, features: Matrix | Mapped) -> Matrix | Mapped:
         self._require(
-            features.ndim == 2 and features.shape[0] == self.num_nodes and features.shape[1] > 0,
+            len(features.shape) == 2
+            and features.shape[0] == self.num_nodes
+            and all(features.shape),
             f"the features have shape {features.shape}, but need one row for each of "
             f"{self.num_nodes:,} nodes.",
         )
+        if isinstance(features, Mapped):  # Its values were checked as it was opened.
+            return features
         self._require(features.dtype.kind in "biuf", "the features must be numbers.")
         require_within_limits(self.origin, features=features.shape[1])
         features = features.astype(np.result_type(features.dtype, np.float32))

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pgnn.datasets.mapped import Mapped, blocks
+
 UNLABELLED = -1
 
 Matrix = NDArray[Any] | csr_array
@@ -55,7 +57,7 @@ class Dataset:
             That is so of at least one of an edge and its reverse.
     """
 
-    features: NDArray[np.float32] | csr_array
+    features: NDArray[np.float32] | csr_array | Mapped
     edges: NDArray[np.int64]
     labels: NDArray[np.int64]
     classes: Sequence[str]
@@ -85,11 +87,12 @@ class Dataset:
         """A hash of all that can affect a result. Where the data came from plays no part."""
         digest = hashlib.sha256(json.dumps([self.features.shape, list(self.classes)]).encode())
         for array in self._arrays():
-            digest.update(f"{array.dtype}{array.shape}".encode())
-            digest.update(np.ascontiguousarray(array).data)
+            digest.update(f"{array[:0].dtype}{array.shape}".encode())
+            for block in blocks(array):
+                digest.update(np.ascontiguousarray(block).data)
         return digest.hexdigest()
 
-    def _arrays(self) -> Iterator[NDArray[Any]]:
+    def _arrays(self) -> Iterator[NDArray[Any] | Mapped]:
         if isinstance(self.features, csr_array):
             yield self.features.indptr.astype(np.int64, copy=False)
             yield self.features.indices.astype(np.int32, copy=False)

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, hstack
 from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import Encoding, Matrix
 from pgnn.datasets.edges import Edges
+from pgnn.datasets.mapped import Mapped
 from pgnn.datasets.scaling import SPARSE_SHARE, compact
 from pgnn.datasets.wording import listing, quote
 
@@ -40,12 +41,12 @@ class EdgeColumn:
 
 
 def with_edge_features(
-    features: Matrix,
+    features: Matrix | Mapped,
     links: NDArray[np.int64],
     edges: Edges,
     columns: Sequence[EdgeColumn],
     notes: list[str],
-) -> Matrix:
+) -> Matrix | Mapped:
     """Append the summaries, on a signed log scale, since counts and amounts have heavy tails.
 
     Args:
@@ -67,6 +68,8 @@ def with_edge_features(
     for kind, summary in SUMMARIES.items():
         if names := [str(column) for column in columns if column.recipe["kind"] == kind]:
             notes.append(f"Edge {kind}, as {summary}: {listing(names)}")
+    if isinstance(features, Mapped):
+        return features.beside(block)
     if not isinstance(features, csr_array):
         return np.hstack([features, block])
     if block.shape[1] > SPARSE_SHARE * features.shape[1]:

@@ -43,6 +43,7 @@ class _Encoding(_Part):
     scaling: _Scaling
     weighted: bool = False
     directed: bool = False
+    mapped: bool = False
     landmarks: list[list[int]] = []
     columns: list[_Column] = []
     vocabulary: list[str] = []

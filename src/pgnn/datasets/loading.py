@@ -7,6 +7,7 @@ import numpy as np
 from pgnn.datasets.classes import rare_class_notes
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Source
 from pgnn.datasets.edges import UNDIRECTED, EdgeUse
+from pgnn.datasets.mapped import by_rows
 from pgnn.datasets.pyg import read_pyg
 from pgnn.datasets.scaling import SCALES, Scaling
 from pgnn.datasets.splits import small_class_notes
@@ -57,7 +58,7 @@ def load(
         notes = [summarise(dataset), *notes, f"Scaling: {SCALES[scaling.kind]}"]
     return replace(
         dataset,
-        features=scaling.apply(dataset.features),
+        features=by_rows(scaling.apply, dataset.features),
         encoding=dataset.encoding | shared,
         notes=notes,
     )

@@ -13,15 +13,23 @@ from pgnn.datasets.arrays import ArrayGraph
 from pgnn.datasets.checks import require_memory, require_within_limits
 from pgnn.datasets.dataset import Dataset, Encoding
 from pgnn.datasets.edges import UNDIRECTED, EdgeUse
+from pgnn.datasets.mapped import Mapped
 from pgnn.datasets.splits import PARTS
 from pgnn.datasets.wording import listing, quote
 from pgnn.errors import InputError
 
 
 def read_npz(
-    file: Path | BinaryIO, origin: str, encoding: Encoding | None, use: EdgeUse = UNDIRECTED
+    file: Path | BinaryIO,
+    origin: str,
+    encoding: Encoding | None,
+    use: EdgeUse = UNDIRECTED,
+    mapped: Mapped | None = None,
 ) -> Dataset:
-    """Read a graph in either layout. `origin` is what messages call the file."""
+    """Read a graph in either layout. `origin` is what messages call the file.
+
+    `mapped` features take the place of any that it holds.
+    """
     notes: list[str] = []
     try:
         with file.open("rb") if isinstance(file, Path) else file as stream:
@@ -30,9 +38,9 @@ def read_npz(
             require_memory(f"Reading {origin}", size)
             archive = NpzFile(stream, allow_pickle=False)
             if "adj_indptr" in archive:
-                graph = _shchur(archive, origin, notes)
+                graph = _shchur(archive, origin, notes, mapped)
             elif "edges" in archive:
-                graph = _platonov(archive, origin)
+                graph = _platonov(archive, origin, mapped)
             else:
                 raise InputError(
                     f"{origin} holds {listing(archive.files) or 'nothing'}. It needs adj_data, "
@@ -55,14 +63,14 @@ def read_npz(
     return replace(dataset, notes=[*dataset.notes, *notes])
 
 
-def _platonov(archive: NpzFile, origin: str) -> ArrayGraph:
+def _platonov(archive: NpzFile, origin: str, mapped: Mapped | None) -> ArrayGraph:
     edges = archive["edges"]
-    features, labels = archive.get("node_features"), archive.get("node_labels")
-    rows = labels if features is None else features
+    features, labels = mapped or archive.get("node_features"), archive.get("node_labels")
+    rows = labels if features is None or (mapped and labels is not None) else features
     masks = [f"{part}_masks" for part in PARTS]
     return ArrayGraph(
         origin,
-        num_nodes=int(edges.max()) + 1 if rows is None else len(rows),
+        num_nodes=int(edges.max()) + 1 if rows is None else rows.shape[0],
         links=edges.T,
         features=features,
         labels=labels,
@@ -70,7 +78,7 @@ def _platonov(archive: NpzFile, origin: str) -> ArrayGraph:
     )
 
 
-def _shchur(archive: NpzFile, origin: str, notes: list[str]) -> ArrayGraph:
+def _shchur(archive: NpzFile, origin: str, notes: list[str], mapped: Mapped | None) -> ArrayGraph:
     adjacency = _sparse(archive, "adj").tocoo()
     ids = _names(archive, "node_names", notes)
     if ids is not None:
@@ -86,7 +94,7 @@ def _shchur(archive: NpzFile, origin: str, notes: list[str]) -> ArrayGraph:
         num_nodes=adjacency.shape[0],
         links=np.stack(adjacency.coords),
         weights=None if (adjacency.data == 1).all() else adjacency.data,
-        features=_sparse(archive, "attr") if sparse else archive.get("attr_matrix"),
+        features=mapped or (_sparse(archive, "attr") if sparse else archive.get("attr_matrix")),
         labels=archive.get("labels"),
         class_names=_names(archive, "class_names", notes),
         node_ids=ids,

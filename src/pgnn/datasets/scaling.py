@@ -1,5 +1,6 @@
 """Feature scaling that suits the data, and can be repeated on a new version of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, kron
 
 from pgnn.datasets.dataset import Matrix
+from pgnn.datasets.mapped import Mapped, blocks
 from pgnn.errors import InputError
 
 SCALES = {
@@ -38,7 +40,7 @@ class Scaling:
     divisor: list[float] = field(default_factory=list)
 
     @classmethod
-    def fit(cls, features: Matrix, scale: str) -> Self:
+    def fit(cls, features: Matrix | Mapped, scale: str) -> Self:
         """Settle what `scale` means for these features."""
         if scale == "auto":
             scale = "rows" if _is_bag_of_words(features) else "columns"
@@ -47,10 +49,9 @@ class Scaling:
         # Centring a column that is mostly zero would fill it in, and magnify its rare values.
         counts = _count_non_zeros(features)
         centred = 2 * counts > features.shape[0]
-        shift = np.where(centred, features.sum(axis=0, dtype=np.float64) / features.shape[0], 0)
-        size = _root_mean_square(
-            _subtract(features, shift), np.where(centred, features.shape[0], counts)
-        )
+        sums = _total(features, lambda x: x.sum(axis=0, dtype=np.float64))
+        shift = np.where(centred, sums / features.shape[0], 0)
+        size = _root_mean_square(features, shift, np.where(centred, features.shape[0], counts))
         varies = size > 1e-13 * np.abs(shift)
         return cls(scale, shift.tolist(), np.where(varies, size, 1).tolist())
 
@@ -79,14 +80,14 @@ class Scaling:
         return np.ascontiguousarray(features)
 
 
-def _is_bag_of_words(features: Matrix) -> bool:
+def _is_bag_of_words(features: Matrix | Mapped) -> bool:
     """Whether row sums mean something: every column is sparse, and all share sign and unit."""
-    if not _is_sparse(features) or _values(features).min(initial=0) < 0:
+    if not _is_sparse(features) or any(_values(x).min(initial=0) < 0 for x in blocks(features)):
         return False
     counts = _count_non_zeros(features)
     if (2 * counts > features.shape[0]).any():
         return False
-    sizes = _root_mean_square(features, counts)[counts > 0]
+    sizes = _root_mean_square(features, np.zeros(len(counts)), counts)[counts > 0]
     return not sizes.size or bool(sizes.max() <= UNIT_SPREAD * np.median(sizes))
 
 
@@ -114,18 +115,28 @@ def _subtract(features: Matrix, shift: NDArray[np.float64]) -> Matrix:
     return features.astype(np.float64) - kron(ones, csr_array(shift[None]), format="csr")
 
 
-def _root_mean_square(features: Matrix, counts: NDArray[np.int64]) -> NDArray[np.float64]:
-    features = features.astype(np.float64, copy=False)
-    return np.sqrt((features * features).sum(axis=0) / np.maximum(counts, 1))
+def _total(features: Matrix | Mapped, of_rows: Callable[[Matrix], Any]) -> Any:
+    return sum(map(of_rows, blocks(features)))
 
 
-def _count_non_zeros(features: Matrix) -> NDArray[np.int64]:
-    return (features != 0).sum(axis=0)
+def _root_mean_square(
+    features: Matrix | Mapped, shift: NDArray[np.float64], counts: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    def squares(x: Matrix) -> Any:
+        x = _subtract(x, shift) if shift.any() else x.astype(np.float64, copy=False)
+        return (x * x).sum(axis=0)
+
+    return np.sqrt(_total(features, squares) / np.maximum(counts, 1))
 
 
-def _is_sparse(features: Matrix) -> bool:
+def _count_non_zeros(features: Matrix | Mapped) -> NDArray[np.int64]:
+    return _total(features, lambda x: (x != 0).sum(axis=0))
+
+
+def _is_sparse(features: Matrix | Mapped) -> bool:
     rows, columns = features.shape
-    return bool(np.count_nonzero(_values(features)) <= SPARSE_SHARE * rows * columns)
+    count = _total(features, lambda x: np.count_nonzero(_values(x)))
+    return bool(count <= SPARSE_SHARE * rows * columns)
 
 
 def _values(features: Matrix) -> NDArray[Any]:

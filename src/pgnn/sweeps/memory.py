@@ -4,6 +4,7 @@ The weights are counted on a model that has shapes but no memory. The activation
 one epoch on each of two small graphs that are like the real one, and extrapolated.
 """
 
+import math
 import warnings
 import weakref
 from collections.abc import Callable, Collection
@@ -20,6 +21,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from pgnn.config.settings import Settings
 from pgnn.datasets import Dataset
 from pgnn.datasets.checks import free_memory
+from pgnn.datasets.mapped import values_held
 from pgnn.records.record import flatten
 from pgnn.runs.assembly import CPU, build_model, sizes_of
 from pgnn.runs.data import as_model_sees, partitions_of
@@ -57,9 +59,11 @@ def estimate_bytes(settings: Settings, dataset: Dataset) -> int:
             samples = SAMPLES if width < WIDE else SAMPLES_IF_WIDE
             activations, built = _measure(config, dataset, samples)
             weights = max(weights, _bytes_of_weights(built))  # Lazy layers have their size now.
-    graph = 60 * dataset.edges.shape[1] + 20 * dataset.features.size
+    graph = 60 * dataset.edges.shape[1] + 20 * (
+        values_held(dataset.features) or math.prod(dataset.features.shape)
+    )
     if loader := partitions_of(config):  # Nothing is copied for the whole graph.
-        graph = 40 * dataset.edges.shape[1] + 8 * dataset.features.size
+        graph = 40 * dataset.edges.shape[1] + 8 * values_held(dataset.features)
         activations *= min(1, loader.parts_a_step / loader.count(dataset.num_nodes))
     return int(depth * (weights + activations) + graph) * max(1, processes_of(config))
 

@@ -14,6 +14,7 @@ from pgnn import datasets
 from pgnn.bounds import Positive, checked
 from pgnn.datasets import Dataset
 from pgnn.datasets.edges import carried_directions
+from pgnn.datasets.mapped import by_rows
 from pgnn.errors import InputError
 from pgnn.models.label_inputs import LabelHead
 from pgnn.ops import FeatureNorm, dense
@@ -37,12 +38,15 @@ class FeatureSettings:
     neighbour_labels: bool = False
 
     def scale(self, dataset: Dataset) -> Dataset:
-        if self.row_length is None:
+        if (length := self.row_length) is None:
             return dataset
-        x = dataset.features.astype(np.float64)
-        lengths = np.sqrt((x * x).sum(axis=1))
-        x = diags_array(self.row_length / np.where(lengths > 0, lengths, 1)) @ x
-        return replace(dataset, features=x.astype(np.float32))
+
+        def scaled(x: Any) -> Any:
+            x = x.astype(np.float64)
+            lengths = np.sqrt((x * x).sum(axis=1))
+            return (diags_array(length / np.where(lengths > 0, lengths, 1)) @ x).astype(np.float32)
+
+        return replace(dataset, features=by_rows(scaled, dataset.features))
 
     def attach(self, model: nn.Module, sizes: dict[str, int]) -> nn.Module:
         """What has weights becomes part of the model, so that it is trained and saved with it."""

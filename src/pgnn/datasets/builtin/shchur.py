@@ -10,6 +10,7 @@ import numpy as np
 from pgnn.bounds import checked
 from pgnn.datasets.builtin.download import GITHUB, fetch
 from pgnn.datasets.dataset import Dataset, Encoding, Source, Split
+from pgnn.datasets.mapped import by_rows
 from pgnn.datasets.npz import read_npz
 
 ORIGINS = (f"{GITHUB}/shchur/gnn-benchmark/1e72912a0810cdf27ae54fd589a3b43358a2b161/data/npz",)
@@ -41,7 +42,7 @@ class Shchur(Source):
             train, val, test = (np.sort(parts[part]) for part in ("train", "valid", "test"))
         return replace(
             dataset,
-            features=(dataset.features > 0).astype(np.float32),
+            features=by_rows(lambda x: (x > 0).astype(np.float32), dataset.features),
             weights=None,
             node_ids=None,
             splits=[Split(train, val, test)],

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, hstack
 from pgnn.datasets.checks import require_room
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Encoding, Matrix, Split
 from pgnn.datasets.edge_features import with_edge_features
+from pgnn.datasets.mapped import Mapped
 from pgnn.datasets.scaling import compact
 from pgnn.datasets.splits import NO_SPLIT_NOTE, PARTS
 from pgnn.datasets.structural import structural_features
@@ -40,10 +41,10 @@ class TableGraph:
     encoding, and labels and a split are used if they are there.
     """
 
-    def __init__(self, files: Settings, encoding: Encoding | None) -> None:
+    def __init__(self, files: Settings, encoding: Encoding | None, mapped: Mapped | None) -> None:
         if encoding and "columns" not in encoding:
             raise InputError("The model was not trained on tables, so it cannot read any.")
-        self.files, self.encoding = files, encoding
+        self.files, self.encoding, self.mapped = files, encoding, mapped
         self.inputs = Inputs(files, encoding)
         remarked = [table for table in self.inputs.tables if table.remarks]
         self.notes = [f"{table.path.name}: {'; '.join(table.remarks)}" for table in remarked]
@@ -71,9 +72,11 @@ class TableGraph:
 
         from_columns, recipes = self._column_features(labels)
         from_long_form, vocabulary = self._long_form_features()
-        features: Matrix
+        features: Matrix | Mapped
         landmarks: list[list[int]] = []
-        if from_columns.shape[1] or vocabulary:
+        if self.mapped:
+            features = self._in_order(self.mapped).beside(from_columns)
+        elif from_columns.shape[1] or vocabulary:
             require_room("the features", values=from_columns.nnz + from_long_form.nnz)
             features = compact(hstack([from_columns, from_long_form], format="csr"))
         else:
@@ -95,6 +98,16 @@ class TableGraph:
             landmarks=landmarks,
             forward=edges.forward,
         )
+
+    def _in_order(self, mapped: Mapped) -> Mapped:
+        """An array has no ids, so only a node table can say whose its rows are."""
+        if not self.inputs.nodes or len(self.nodes) != mapped.shape[0]:
+            found = f"has {len(self.nodes):,} nodes" if self.inputs.nodes else "is not given"
+            raise InputError(
+                f"dataset.features has {mapped.shape[0]:,} rows, but dataset.nodes {found}. Give "
+                "a node table with the same nodes, in the same order."
+            )
+        return mapped
 
     def _keys(self, setting: str, tables: Sequence[Table]) -> set[str]:
         """The folded names in a setting that lists columns. A misspelt one is refused."""
@@ -233,8 +246,8 @@ class TableGraph:
         return features.matrix(), features.recipes
 
     def _add_edge_features(
-        self, features: Matrix, linked: Linked, labels: Labels
-    ) -> tuple[Matrix, list[Encoding]]:
+        self, features: Matrix | Mapped, linked: Linked, labels: Labels
+    ) -> tuple[Matrix | Mapped, list[Encoding]]:
         columns = EdgeColumns(linked)
         if self.encoding:
             columns.repeat(self.encoding["edge_columns"], self.inputs.edges.path)

@@ -24,7 +24,7 @@ class Settings:
         nodes: A table with one row a node, or a file that holds the whole graph.
         edges: A table with one row an edge.
         labels: A table of ids and labels, if the labels are not in `nodes`.
-        features: A table of node, feature and value.
+        features: A table of node, feature and value, or a .npy file with one row a node.
         label: The column of labels.
         id: The column of node ids.
         split: The column that says train, val or test.

@@ -1,0 +1,88 @@
+"""Dense features that stay on disk, and are read a few rows at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.lib.format import open_memmap
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from pgnn.datasets.checks import require_within_limits
+from pgnn.errors import InputError
+
+BLOCK = 2**21  # Values that are read at once.
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped:
+    """Stands in for a matrix. Indexing it by rows reads them, and gives an array."""
+
+    shape: tuple[int, int]
+    read: Callable[[Any], NDArray[Any]]
+
+    def __getitem__(self, rows: Any) -> NDArray[Any]:
+        return self.read(rows)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """A .npy file. Nothing is unpickled."""
+        try:
+            values = open_memmap(path, mode="r")
+        except Exception as error:  # On a damaged header, NumPy raises all kinds.
+            reason = getattr(error, "strerror", None) or str(error).rstrip(".")
+            raise InputError(f"Cannot read {path} as a .npy file of numbers: {reason}.") from error
+        if values.ndim != 2 or not values.size or values.dtype.kind not in "biuf":
+            raise InputError(
+                f"{path} holds {values.dtype} of shape {values.shape}. Features must be numbers, "
+                "with one row a node."
+            )
+        require_within_limits(path, features=values.shape[1])
+        kind = np.result_type(values.dtype, np.float32)
+        mapped = cls(values.shape, lambda rows: np.array(values[rows], kind, order="C"))
+        start = 0
+        for block in blocks(mapped):
+            for row, column in np.argwhere(~np.isfinite(block))[:1]:
+                raise InputError(
+                    f"{path}: feature {column} of row {start + row} is {block[row, column]}. "
+                    "Replace it with a finite number."
+                )
+            start += len(block)
+        return mapped
+
+    def then(self, change: Callable[[Any], Any]) -> "Mapped":
+        """These rows, after a change that treats each row on its own."""
+        return Mapped(self.shape, lambda rows: change(self[rows]))
+
+    def beside(self, other: Any) -> "Mapped":
+        """These columns, and then those of a matrix in memory."""
+
+        def read(rows: Any) -> NDArray[Any]:
+            more = other[rows]
+            return np.hstack([self[rows], more.toarray() if issparse(more) else more])
+
+        count, width = self.shape
+        return Mapped((count, width + other.shape[1]), read) if other.shape[1] else self
+
+
+def blocks(features: Any) -> Iterator[Any]:
+    """All rows, in as few blocks as will do: one, unless they are `Mapped`."""
+    if not isinstance(features, Mapped):
+        yield features
+        return
+    count, width = features.shape
+    step = max(1, BLOCK // width)
+    for start in range(0, count, step):
+        yield features[start : start + step]
+
+
+def by_rows(change: Callable[[Any], Any], features: Any) -> Any:
+    """Change each row: now, or when it is read."""
+    return features.then(change) if isinstance(features, Mapped) else change(features)
+
+
+def values_held(features: Any) -> int:
+    """How many values take up memory."""
+    return 0 if features is None or isinstance(features, Mapped) else int(features.size)
