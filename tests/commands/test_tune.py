@@ -1,9 +1,11 @@
+import resource
 import shlex
 import signal
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import optuna
@@ -82,6 +84,29 @@ def test_an_interrupted_search_resumes_and_a_time_budget_ends_one(pgnn, inline):
     assert finish(process).returncode == 128 + signal.SIGTERM
     assert "of 1 trials" in pgnn(*tune, "trials=1000", "minutes=0.0005").stdout
     assert trials()[-1].user_attrs["start"]
+
+
+def test_a_full_disk_ends_a_search_in_one_line_and_loses_no_finished_trial(pgnn, inline):
+    tune, usual = (
+        ("tune", "model=mlp", *QUICK, "seeds=1"),
+        resource.getrlimit(resource.RLIMIT_FSIZE),
+    )
+    pgnn(*tune, "trials=2")
+    before, recipe = [trial.value for trial in trials()], Path("outputs/tuned/mlp/synthetic.yaml")
+    written = recipe.read_text()
+
+    def fill_and_score(*arguments):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300, usual[1]))
+        return score_seed(*arguments)
+
+    try:
+        with patch.object(search, "score_seed", fill_and_score):
+            done = pgnn(*tune, "trials=4", status=1)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert "free some space" in done.stderr and recipe.read_text() == written
+    assert "of 4 trials" in pgnn(*tune, "trials=4").stdout
+    assert [trial.value for trial in trials()][:2] == before
 
 
 @pytest.mark.parametrize("model", Composer().options("model"))

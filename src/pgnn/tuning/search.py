@@ -18,7 +18,6 @@ import optuna
 from filelock import FileLock, Timeout
 from joblib.externals.loky import ProcessPoolExecutor
 from optuna.trial import FrozenTrial, TrialState
-from sqlalchemy.exc import SQLAlchemyError
 
 from pgnn.bounds import Count, Positive, Whole, checked
 from pgnn.config.composer import Composer
@@ -117,10 +116,12 @@ class Search:
             raise OSError(
                 "a worker died, out of memory or killed; run it again to go on"
             ) from error
-        except (SQLAlchemyError, optuna.exceptions.StorageInternalError) as error:
-            cause = getattr(error, "orig", None) or getattr(error.__cause__, "orig", error)
+        except Exception as error:
+            if not (cause := _database_error(error)):
+                raise
             raise OSError(
-                f"cannot use {self._store} ({cause}); delete it if it is damaged"
+                f"cannot use {self._store} ({cause}); free some space if the disk is full, or "
+                "delete that file if it is damaged"
             ) from error
         finally:
             self._pool.shutdown(kill_workers=True)
@@ -250,6 +251,13 @@ class Search:
         config = self._settings(best.params).config
         write_recipe(self.recipe, config, f"pgnn tune {self._start}", summary)
         return summary
+
+
+def _database_error(error: BaseException | None) -> sqlite3.Error | None:
+    """SQLAlchemy and Optuna wrap it in errors of their own, failed assertions among them."""
+    while error and not isinstance(error, sqlite3.Error):
+        error = error.__cause__ or error.__context__
+    return error  # type: ignore[return-value]
 
 
 def _split_choices(start: Settings, first: int, count: int) -> list[str]:
