@@ -60,11 +60,12 @@ class TimedLogger(WandbLogger):
             yield log
 
 
-def product(*overrides):
+def product(*overrides, device="cpu"):
     """The loop of the real command, with W&B offline."""
 
     def loop(tick):
-        forever = "trainer.max_epochs=1000000", "selection.stop=never", "trainer=cpu"
+        forever = "trainer.max_epochs=1000000", "selection.stop=never"
+        forever += ("trainer=cpu" if device == "cpu" else "trainer=gpu",)
         logger = "logger._target_=contest.TimedLogger", "logger.mode=offline"
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as messages:
             with redirect_stderr(messages):

@@ -54,6 +54,24 @@ class Deep(nn.Module):
         return self.decoder(dropout(x, self.rate, self.training))
 
 
+class Starred(nn.Module):
+    """GCN*, with batch norm and its learned residual."""
+
+    def __init__(self, features, classes, s):
+        super().__init__()
+        width, self.rate = s["hidden_channels"], s["dropout"]
+        sizes = [features] + [width] * (s["num_layers"] - 1)
+        self.convs = nn.ModuleList(GCNConv(size, width, normalize=False) for size in sizes)
+        self.residuals = nn.ModuleList(nn.Linear(size, width) for size in sizes)
+        self.norms = nn.ModuleList(nn.BatchNorm1d(width) for _ in sizes)
+        self.decoder = nn.Linear(width, classes)
+
+    def forward(self, x, *graph):
+        for conv, residual, norm in zip(self.convs, self.residuals, self.norms, strict=True):
+            x = dropout(norm(conv(x, *graph) + residual(x)).relu(), self.rate, self.training)
+        return self.decoder(x)
+
+
 def build(name, s, features, classes, input_dropout):
     """`s` is the `model` section of pgnn's own config."""
     width, rate = s["hidden_channels"], s["dropout"]
@@ -70,7 +88,7 @@ def build(name, s, features, classes, input_dropout):
         return Stack([first, last], rate, rate, elu)
     if name == "appnp":
         return Propagated([nn.Linear(*shape) for shape in shapes], rate, s["hops"], s["alpha"])
-    return Deep(features, classes, s)
+    return (Starred if name == "gcn_star" else Deep)(features, classes, s)
 
 
 def prepare(name, edge_index, nodes, csr):
@@ -84,15 +102,19 @@ def prepare(name, edge_index, nodes, csr):
     return (to_torch_csr_tensor(*graph, size=nodes),) if csr else graph
 
 
-def train_for_ever(spec, tick, *, csr, input_dropout=True):
+def dense(features):
+    return features.toarray() if hasattr(features, "toarray") else features
+
+
+def train_for_ever(spec, tick, *, csr, device, input_dropout=True):
     """Call `tick` after each step and its validation pass."""
     name, config, dataset = spec.model, spec.config, load_dataset(spec.config["dataset"])
     torch.set_num_threads(config["threads"])
-    (split,) = dataset.splits
-    x = torch.from_numpy(dataset.features.toarray())
-    y, train, val = map(torch.tensor, (dataset.labels, split.train, split.val))
-    graph = prepare(name, torch.tensor(dataset.edges), len(x), csr)
-    model = build(name, config["model"], x.shape[1], len(dataset.classes), input_dropout)
+    split = dataset.splits[0]
+    arrays = dense(dataset.features), dataset.labels, split.train, split.val, dataset.edges
+    x, y, train, val, edges = (torch.tensor(each, device=device) for each in arrays)
+    graph = prepare(name, edges, len(x), csr)
+    model = build(name, config["model"], x.shape[1], len(dataset.classes), input_dropout).to(device)
     optimizer = torch.optim.Adam(model.parameters(), config["optimizer"]["lr"], weight_decay=5e-4)
     while True:
         optimizer.zero_grad()
@@ -104,19 +126,21 @@ def train_for_ever(spec, tick, *, csr, input_dropout=True):
         tick()
 
 
-def dense_products_for_ever(spec, tick):
+def dense_products_for_ever(spec, tick, *, device):
     """Only the matrix products that no sparse trick removes, by `torch.mm`: the floor."""
     s, dataset = spec.config["model"], load_dataset(spec.config["dataset"])
     torch.set_num_threads(spec.config["threads"])
     width = s["hidden_channels"] * s.get("heads", 1)
     outputs = len(dataset.classes) * (s["order"] + 1 if spec.model == "cheb" else 1)
     # A weight is used in training, in validation, and twice in the backward pass. B adds six uses.
-    uses = {"gcnii": 4, "pgnn": 10}.get(spec.model, 0) * s["num_layers"]
-    h, out = torch.randn(2, dataset.num_nodes, width)
-    square, last = torch.randn(width, width), torch.randn(width, outputs * s.get("output_heads", 1))
+    uses = {"gcnii": 4, "pgnn": 10, "gcn_star": 8}.get(spec.model, 0) * s["num_layers"]
+    h, out = torch.randn(2, dataset.num_nodes, width, device=device)
+    square = torch.randn(width, width, device=device)
+    last = torch.randn(width, outputs * s.get("output_heads", 1), device=device)
     while True:
         for _ in range(uses):
             torch.mm(h, square, out=out)
         for _ in range(4):
-            torch.mm(last.T, h.T)
+            logits = torch.mm(last.T, h.T)
+        logits[0, 0].item()  # A GPU has finished only when a result is read.
         tick()

@@ -7,14 +7,17 @@ import sys
 import tempfile
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
 import pandas as pd
 import peers
+from agreement import device_errors
 from contest import contest, product
 
 import pgnn.runs.run  # Imported before the forks, so that no contestant pays for it.
@@ -25,6 +28,7 @@ from pgnn.records.store import scan
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results.csv"
 TINY = "model=mlp", "dataset=synthetic", "dataset.num_nodes=400", "dataset.num_features=50"
+TOLERANCE = 1e-3
 
 
 def header(*cells):
@@ -41,6 +45,18 @@ def ms(timing):
     return f"{timing.ms:,.1f}" if timing.ms < 100 else f"{timing.ms:,.0f}"
 
 
+def agreement(args):
+    header("Model", "Data", "Logits", "Gradients")
+    # CUDA cannot be used in a fork of a process that has used it, and `contest` forks this one.
+    with ProcessPoolExecutor(1, get_context("spawn")) as other:
+        for dataset in args.datasets.split(","):
+            for model in args.models.split(","):
+                errors = other.submit(device_errors, model, dataset, args.device).result()
+                row(model, dataset, *(f"{error:.0e}" for error in errors))
+                if not all(error < TOLERANCE for error in errors):
+                    sys.exit(f"{model} on {args.device} disagrees with the CPU's reference")
+
+
 def epochs(args):
     header("Model", "Data", "pgnn", "Peer", "Ratio", "Floor", "pgnn, MB", "Peer, MB")
     seeds = []
@@ -50,10 +66,10 @@ def epochs(args):
             settings += ("recipe=tuned",) * (model == "pgnn")
             spec = Composer().compose(settings)
             loops = {
-                "ours": product(*settings),
-                "floor": partial(peers.dense_products_for_ever, spec),
+                "ours": product(*settings, device=args.device),
+                "floor": partial(peers.dense_products_for_ever, spec, device=args.device),
             }
-            rivals = rivals_of(spec, settings)
+            rivals = rivals_of(spec, settings, args.device)
             loops |= {(label, n): loop for label in rivals for n, loop in enumerate(rivals[label])}
             timings = contest(loops, args.rounds)
             ours, floor = timings["ours"], timings["floor"]
@@ -73,12 +89,12 @@ def epochs(args):
     whole_seeds(seeds)
 
 
-def rivals_of(spec, settings):
+def rivals_of(spec, settings, device):
     """For each row of the table, the forms of its peer, of which the faster counts."""
     if spec.model == "pgnn":
-        return {"pgnn, against fast=false": [product(*settings, "fast=false")]}
+        return {"pgnn, against fast=false": [product(*settings, "fast=false", device=device)]}
     layouts = [False] if spec.model == "cheb" else [False, True]
-    forms = [partial(peers.train_for_ever, spec, csr=csr) for csr in layouts]
+    forms = [partial(peers.train_for_ever, spec, csr=csr, device=device) for csr in layouts]
     if spec.model != "gcn":
         return {spec.model: forms}
     cheapest = [partial(form, input_dropout=False) for form in forms]
@@ -169,9 +185,10 @@ def scale(args):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (epochs, overhead, workers, scale)}
+    parts = {part.__name__: part for part in (agreement, epochs, overhead, workers, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", default=",".join(parts))
+    parser.add_argument("--parts", help="by default all; with cuda, agreement and epochs")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--models", default="gcn,cheb,appnp,gat,gcnii,pgnn")
     parser.add_argument("--datasets", default="cora,citeseer,pubmed")
     parser.add_argument("--threads", type=int, default=1)
@@ -179,6 +196,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     os.environ["WANDB_MODE"] = "offline"
     warnings.simplefilter("ignore")
-    print(f"pgnn {pgnn.__version__}, {arguments.threads} thread(s)")
-    for name in arguments.parts.split(","):
+    print(f"pgnn {pgnn.__version__}, {arguments.threads} thread(s), {arguments.device}")
+    usual = ",".join(parts) if arguments.device == "cpu" else "agreement,epochs"
+    for name in (arguments.parts or usual).split(","):
         parts[name](arguments)
