@@ -131,6 +131,8 @@ def test_filters_tell_one_models_rows_apart(tmp_path, rows):
     assert means("--variant", "model.dropout=*") == [71, 72]
     assert means("--variant", "none,*=0.2", "--objective", "supervised") == [70, 72, 74]
     assert means("--recipe", "tuned") == [74]
+    sweep(tmp_path, "gcn", [75], split="full")
+    assert means("--split", "full") == [75]
 
 
 def test_per_run_lists_the_finished_runs(tmp_path, rows, table):

@@ -10,6 +10,7 @@ from pgnn.errors import InputError
 _HELP = {
     "model": "keep only these models",
     "dataset": "keep only these datasets",
+    "split": "keep only these kinds of split, such as public",
     "objective": "keep only these objectives",
     "recipe": "keep only these kinds of recipe",
     "variant": "keep only the rows with these labels, such as 'model.dropout=*'; none is no label",
