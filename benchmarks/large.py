@@ -16,14 +16,12 @@ from pytorch_lightning import Callback
 from pgnn.datasets import Synthetic
 
 FEATURES, CLASSES, BLOCK = 100, 7, 100_000
-PARTITIONS = "loader=partitions"
+PARTITIONS, DDP = "loader=partitions", "trainer=ddp"
 CASES = {  # Nodes, epochs and settings.
     "full": (1_000_000, 1, ["loader=full"]),
     "partitions": (1_000_000, 1, [PARTITIONS]),
-    "deep-full": (1_000_000, 1, ["recipe=none", "loader=full"]),
-    "deep-partitions": (1_000_000, 1, ["recipe=none", PARTITIONS]),
     "one": (500_000, 2, [PARTITIONS]),
-    "two": (500_000, 2, ["trainer=ddp", "trainer.accelerator=cpu"]),
+    "two": (500_000, 2, [DDP, "trainer.accelerator=cpu"]),
     "tenfold": (5_000_000, 1, [PARTITIONS]),
 }
 
@@ -60,7 +58,7 @@ def write_graph(folder, nodes):
 
 
 def command(folder, *arguments):
-    """Its wall time in minutes, and the peak memory of its largest process in GB."""
+    """Its wall time in minutes, and its own peak memory in GB."""
     began, env = time.perf_counter(), os.environ | {"XDG_CACHE_HOME": str(folder)}
     line = sys.executable, "-m", "pgnn", *arguments
     with (folder / "log").open("w") as log:
@@ -80,9 +78,10 @@ def measure(folder, nodes, epochs, settings):
     files = "dataset=files", "dataset.nodes=graph.npz", "dataset.features=x.npy"
     watch = "--config-dir", Path(__file__).resolve().parent, "+callbacks.t._target_=large.Stopwatch"
     run = "run", *watch, "model=pgnn", *files, "trainer=cpu", "logger=none", "save_every=100000"
-    cost = command(folder, *run, f"trainer.max_epochs={epochs}", *settings)
+    minutes, memory = command(folder, *run, f"trainer.max_epochs={epochs}", *settings)
+    memory = "" if DDP in settings else memory  # That of the ranks is not counted.
     seconds = float((folder / "seconds").read_text())
-    row(f"{nodes:,}", f"`{' '.join(settings)}`", f"{seconds:.0f}", *cost)
+    row(f"{nodes:,}", f"`{' '.join(settings)}`", f"{seconds:.1f}", minutes, memory)
     if nodes > 1_000_000:
         row("", "`pgnn predict`", "", *command(folder, "predict", "outputs", "--out", "out.csv"))
 

@@ -1,6 +1,9 @@
 """`loader=partitions`, through the commands and against the whole graph."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pandas as pd
@@ -9,6 +12,8 @@ import torch
 
 from pgnn import datasets, models
 from pgnn.config.composer import Composer
+from pgnn.datasets import checks
+from pgnn.errors import InputError
 from pgnn.records.store import scan
 from pgnn.runs.data import load_data
 from pgnn.sweeps import memory
@@ -71,6 +76,16 @@ def test_the_cut_is_made_once_and_again_if_its_file_is_damaged(monkeypatch, tmp_
     assert (cut.Cut(GRAPH, 4).part_of == 3 - first).all()
     path.write_bytes(path.read_bytes()[:-30])
     assert (cut.Cut(GRAPH, 4).part_of == first).all()
+
+
+def test_of_two_that_need_a_cut_one_makes_it_and_only_if_there_is_room(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with patch.object(checks, "free_memory", lambda: 1000), pytest.raises(InputError, match="GB"):
+        cut.Cut(GRAPH, 4)
+    slow = Mock(side_effect=lambda *_: time.sleep(0.2) or np.arange(200) % 4)
+    with patch.object(cut, "_metis", slow), ThreadPoolExecutor(2) as threads:
+        one, other = threads.map(cut.Cut, [GRAPH] * 2, [4] * 2)
+    assert slow.call_count == 1 and (one.part_of == other.part_of).all()
 
 
 def test_every_model_trains_or_is_refused_with_the_reason(pgnn):

@@ -2,19 +2,22 @@
 
 import hashlib
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from scipy.sparse import csr_array
 
 from pgnn.atomic import atomic_file
 from pgnn.datasets import Dataset
+from pgnn.datasets.checks import require_memory
 
 Nodes = NDArray[np.int64]
+METIS_BYTES_AN_EDGE = 100  # For each direction. A random graph, which is the worst case, takes 140.
 
 
 class Cut:
@@ -78,13 +81,21 @@ def _cached_metis(starts: Nodes, sources: Nodes, parts: int) -> Nodes:
     digest = hashlib.sha256(starts.tobytes())
     digest.update((sources := np.ascontiguousarray(sources)).data)
     path = user_cache_path("pgnn") / "cuts" / f"{digest.hexdigest()[:24]}-{parts}.npz"
-    with suppress(Exception), np.load(path) as stored:  # A zip file checks its own bytes.
-        return stored["part_of"]
+    with ExitStack() as held:
+        with suppress(OSError):  # Of several processes, one cuts and the others wait for it.
+            held.enter_context(FileLock(path.with_suffix(".lock")))
+        with suppress(Exception), np.load(path) as stored:  # A zip file checks its own bytes.
+            return stored["part_of"]
+        part_of = _metis(starts, sources, parts)
+        with suppress(OSError), atomic_file(path) as file:
+            np.savez_compressed(file, part_of=part_of)
+        return part_of
+
+
+def _metis(starts: Nodes, sources: Nodes, parts: int) -> Nodes:
     import pymetis  # Most runs never need it.
 
+    require_memory("Cutting the graph", METIS_BYTES_AN_EDGE * len(sources))
     options = pymetis.Options(seed=0)
     found = pymetis.part_graph(parts, pymetis.CSRAdjacency(starts, sources), options=options)
-    part_of = np.array(found.vertex_part, np.int64)
-    with suppress(OSError), atomic_file(path) as file:
-        np.savez_compressed(file, part_of=part_of)
-    return part_of
+    return np.array(found.vertex_part, np.int64)
