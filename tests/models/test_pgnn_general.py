@@ -53,6 +53,19 @@ def test_with_gains_of_one_it_is_equation_10(order, directed, dtype, tolerance):
     assert_all_close(gradients(step(model, h, h_0), inputs), gradients(expected, inputs), tolerance)
 
 
+@pytest.mark.parametrize("gains", [[0.7], [0.0, 0.0], [-0.4, 0.6], [0.3, 0.0, 0.8], [0.3, -2, 0.5]])
+def test_the_fused_bracket_has_the_values_and_gradients_of_the_plain_one(gains):
+    model = shake(general(order=len(gains), t=0.1, b_rank=3))
+    model.layers[0].gains.data = torch.tensor(gains)
+    states, found = torch.randn(2, N, WIDTH), []
+    for dtype in (torch.float32, torch.float64):  # The kernels serve float32 alone.
+        h, h_0 = (each.to(dtype, copy=True).requires_grad_() for each in states)
+        out = step(model.to(dtype), h, h_0)
+        inputs = [h, h_0, *model.layers.parameters(), *model.separation.parameters()]
+        found.append(gradients(out, inputs))
+    assert_all_close(*found, 2e-4)
+
+
 @pytest.mark.parametrize("norm", ["none", "batch", "layer"])
 def test_gcn_star_is_the_special_case_without_gains_and_restart(norm):
     model, star = general(norm=norm, **BARE).double(), StarLayer(WIDTH, WIDTH, "gcn", norm, True)
