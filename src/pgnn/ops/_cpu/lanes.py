@@ -20,13 +20,13 @@ from numba.extending import models, overload, register_model
 intrinsic: Any = extending.intrinsic  # Callers don't pass the first argument.
 
 GROUP = 16
-NARROW, WIDE = (0,), (0, 0, 0, 0)
+NARROW, MIDDLE, WIDE = (0,), (0, 0), (0, 0, 0, 0)
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
 
 
 def lanes_for(width: int) -> tuple[int, ...]:
     """A token whose length, part of its type, tells a kernel how many groups to hold at once."""
-    return NARROW if width <= 2 * GROUP else WIDE
+    return NARROW if width <= GROUP else MIDDLE if width <= 2 * GROUP else WIDE
 
 
 class Lanes(types.Type):
