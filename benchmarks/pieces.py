@@ -1,0 +1,41 @@
+"""For each run with `loader=partitions` in a folder: what scoring in pieces changes.
+
+The same weights label every node twice, once in pieces and once on the whole graph.
+"""
+
+import sys
+
+import pandas as pd
+
+from pgnn.config.build import build
+from pgnn.records.store import scan
+from pgnn.runs.assembly import CPU
+from pgnn.runs.data import partitions_of
+from pgnn.runs.restore import restore, saved_model
+from pgnn.training.inputs import predict
+from pgnn.training.partitions import Pieces
+from pgnn.training.source import source_for
+
+
+def compare(run):
+    config = run.record.config
+    model, graph = restore(saved_model(run), {})
+    ways = (
+        Pieces(graph, partitions_of(config), model, CPU, True),
+        source_for(model, graph, CPU, True).whole(),
+    )
+    pieces, whole = (predict(model, inputs).argmax(1).numpy() for inputs in ways)
+    test = build("split", config["split"]).choose(graph).test
+    return {
+        "model": run.record.model,
+        "dataset": run.record.dataset,
+        "nodes that change class": (pieces != whole).mean(),
+        "accuracy in pieces": (pieces == graph.labels)[test].mean(),
+        "accuracy whole": (whole == graph.labels)[test].mean(),
+    }
+
+
+if __name__ == "__main__":
+    runs = [run for run in scan(sys.argv[1]).finished if partitions_of(run.record.config)]
+    means = pd.DataFrame(map(compare, runs)).groupby(["model", "dataset"]).mean()
+    print((100 * means).round(2).to_string())
