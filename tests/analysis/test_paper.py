@@ -61,6 +61,20 @@ def test_only_rows_with_every_score_are_ranked_and_ties_share(tmp_path, table):
     assert "Rank" not in table("--dataset", "cora") + table("--model", "a,partial")
 
 
+def test_a_model_with_another_kind_of_recipe_on_each_dataset_has_one_ranked_row(tmp_path, table):
+    for dataset, recipe in {"cora": "tuned+spare", "citeseer": "tuned", "pubmed": "tuned"}.items():
+        sweep(tmp_path, "pgnn", [80], dataset, recipe=recipe)
+        sweep(tmp_path, "gcnii", [85 if dataset == "cora" else 70], dataset, recipe="published")
+    assert cells(table())[1:] == [
+        ["GCNII", "published", "85.0", "70.0", "70.0", "1.7"],
+        ["PGNN", "tuned+spare, tuned", "80.0", "80.0", "80.0", "1.3"],
+    ]
+    assert "PGNN: tuned+spare on Cora; tuned on CiteSeer and PubMed.\n" in table()
+    assert "tuned+spare: settings chosen on the labels of spare nodes" in table()
+    sweep(tmp_path, "pgnn", [60], "cora", recipe="tuned")
+    assert [row[1] for row in cells(table())[1:]] == ["published", "tuned", "tuned+spare"]
+
+
 def test_a_seed_far_below_the_others_is_named_and_still_counted(tmp_path, table):
     sweep(tmp_path, "gcn", [71, 70, 31, 72])
     sweep(tmp_path, "steady", [70, 70, 67, 70])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pgnn.analysis.frame import TASK
+from pgnn.analysis.mixed_recipes import on_mixed_recipes
 from pgnn.analysis.names import footnote, listing, method_names, task_names
 from pgnn.analysis.shared import Shared
 from pgnn.analysis.statistics import ROUNDING
@@ -21,6 +22,7 @@ def caption(
     sentences = [
         f"Test {shared.scores()} in percent: mean ± std over {shared.counts()}{interval}.",
         shared.methods(),
+        *on_mixed_recipes(table),
         "n=a/b: a runs finished of b planned." if (table["n"] < table["planned"]).any() else "",
         *_on_bold(table),
         _on_rank(ranked),

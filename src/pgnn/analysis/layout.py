@@ -7,6 +7,7 @@ from pgnn.analysis.caption import LOW, caption, has_bold
 from pgnn.analysis.cells import number, p_text, published_text, score_text
 from pgnn.analysis.frame import METHOD, TASK, by_task, in_order
 from pgnn.analysis.grid import Bold, Grid, Remark
+from pgnn.analysis.mixed_recipes import join_recipes
 from pgnn.analysis.names import (
     DATASET_NAMES,
     MODEL_NAMES,
@@ -31,8 +32,9 @@ def score_grid(
 
     To fit a page, a `narrow` one gives those figures and the objectives rows instead of columns.
     """
-    shared, ranks = Shared.of(table), mean_ranks(table)
+    shared, ranks = Shared.of(table), mean_ranks(join_recipes(table))
     low = low_runs(runs[runs["config_id"].isin(table.index)])
+    sentences, table = caption(table, shared, low, len(ranks), intervals), join_recipes(table)
     labels = shared.method_labels(table).set_axis(pd.MultiIndex.from_frame(table[METHOD]))
     labels = labels[~labels.index.duplicated()]
 
@@ -53,7 +55,6 @@ def score_grid(
         published.append([""] * len(labels))
 
     arrange = _stacked if narrow else _side_by_side
-    sentences = caption(table, shared, low, len(ranks), intervals)
     return arrange(labels, list(zip(header, scores, published, strict=True)), sentences)
 
 
@@ -63,7 +64,7 @@ def blocks(table: pd.DataFrame) -> list[pd.DataFrame]:
     for column in by_task(table):
         joined = (part.union(column.index) for part in parts)
         for place, configs in enumerate(joined):
-            rows = table.loc[configs]
+            rows = join_recipes(table.loc[configs])
             if len(rows) >= _FULL * rows.groupby(METHOD).ngroups * rows.groupby(TASK).ngroups:
                 parts[place] = configs
                 break
