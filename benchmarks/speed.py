@@ -63,7 +63,6 @@ def epochs(args):
     for dataset in args.datasets.split(","):
         for model in args.models.split(","):
             settings = f"model={model}", f"dataset={dataset}", f"threads={args.threads}"
-            settings += ("recipe=tuned",) * (model == "pgnn")
             spec = Composer().compose(settings)
             loops = {
                 "ours": product(*settings, device=args.device),
@@ -85,7 +84,7 @@ def epochs(args):
                     ms(floor),
                     *memory,
                 )
-            seeds.append((model, dataset, ours.ms if model == "pgnn" else peer.ms))
+            seeds.append((model, dataset, spec.recipe, ours.ms if model == "pgnn" else peer.ms))
     whole_seeds(seeds)
 
 
@@ -103,10 +102,9 @@ def rivals_of(spec, settings, device):
 
 def whole_seeds(epoch_times):
     """An epoch's time, by the mean number of epochs that the recipe took in docs/results.csv."""
-    default = "variant.isna() and objective == 'supervised' and recipe in ('published', 'tuned')"
-    runs = pd.read_csv(RESULTS).query(default)
-    counts = runs.groupby(["model", "dataset"])["epochs"].mean()
-    seconds = {(m, d): counts[m, d] * each / 1e3 for m, d, each in epoch_times if (m, d) in counts}
+    runs = pd.read_csv(RESULTS).query("variant.isna() and objective == 'supervised'")
+    counts = runs.groupby(["model", "dataset", "recipe"])["epochs"].mean().to_dict()
+    seconds = {(m, d): counts.get((m, d, r), 0) * each / 1e3 for m, d, r, each in epoch_times}
     header("Data", "A pgnn seed", "The peer's GCNII seed", "Ratio")
     for (model, dataset), ours in seconds.items():
         if model == "pgnn" and (theirs := seconds.get(("gcnii", dataset))):
