@@ -111,6 +111,16 @@ def whole_seeds(epoch_times):
             row(dataset, f"{ours:,.0f} s", f"{theirs:,.0f} s", f"{theirs / ours:.1f}×")
 
 
+def precision(args):
+    header("GCNII's epoch", "float32", "`bf16-mixed`", "Ratio")
+    for dataset in args.datasets.split(","):
+        settings = "model=gcnii", f"dataset={dataset}", f"threads={args.threads}"
+        kinds = "32-true", "bf16-mixed"
+        loops = {kind: product(*settings, f"+trainer.precision={kind}") for kind in kinds}
+        full, mixed = contest(loops, args.rounds).values()
+        row(dataset, ms(full), ms(mixed), f"{full.ms / mixed.ms:.1f}×")
+
+
 def command(*arguments, status=0):
     start = time.perf_counter()
     done = subprocess.run(
@@ -173,9 +183,8 @@ def scale(args):
         )
 
     header("Nodes", "Edges", "An epoch, ms", "Memory, MB", "Time ratio", "Memory ratio")
-    pubmed, tenfold, million = (19_717, 44_324), (197_170, 443_240), (1_000_000, 5_000_000)
+    pubmed, tenfold = (19_717, 44_324), (197_170, 443_240)
     timings = contest({size: pgnn_on(*size) for size in (pubmed, tenfold)}, args.rounds)
-    timings |= contest({million: pgnn_on(*million)}, rounds=1, warm_up=1)
     for size, timing in timings.items():
         ratios = timing.ms / timings[pubmed].ms, timing.megabytes / timings[pubmed].megabytes
         counts = (f"{count:,}" for count in size)
@@ -183,7 +192,7 @@ def scale(args):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (agreement, epochs, overhead, workers, scale)}
+    parts = {p.__name__: p for p in (agreement, epochs, precision, overhead, workers, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", help="by default all; with cuda, agreement and epochs")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")

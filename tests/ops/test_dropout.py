@@ -58,3 +58,14 @@ def test_drop_nodes_takes_whole_rows(form):
     assert (dropped == dropped[:, :1]).all()
     assert (dropped == 0).double().mean() == pytest.approx(0.25, abs=0.03)
     assert dropped.mean() == pytest.approx(1, abs=0.04)
+
+
+def test_a_product_in_mixed_precision_has_the_mask_and_gradients_of_float32():
+    x, weight, found = torch.rand(50, 20), torch.rand(20, 24, requires_grad=True), []
+    for is_mixed in (False, True):
+        torch.manual_seed(0)
+        with torch.autocast("cpu", enabled=is_mixed):
+            out = ops.product(x, weight, relu=True, dropout=0.5)
+        found.append([out, *torch.autograd.grad(out.sum(), weight)])
+    torch.testing.assert_close(*found, rtol=0.02, atol=0)
+    assert not torch.equal(found[0][0], found[1][0])

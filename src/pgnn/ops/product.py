@@ -10,7 +10,7 @@ from pgnn.ops._cpu import kernels
 from pgnn.ops._cpu.kernels import ABSENT, NO_ROWS, Mask
 from pgnn.ops._cpu.lanes import lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
-from pgnn.ops.dropout import KEEP_ALL, activation_gradient, draw_mask, plain_activate
+from pgnn.ops.dropout import KEEP_ALL, activate, activation_gradient, draw_mask
 from pgnn.ops.matmul import DenseProduct
 from pgnn.ops.sparse import Affine, Features, SparseMatrix
 
@@ -39,7 +39,7 @@ def product(
         return _Product.apply(matrix, matrix.values, x, bias, relu, draw_mask(dropout))
     else:
         out = matrix.plain_product(x)
-    return plain_activate(out if bias is None else out + bias, relu, dropout)
+    return activate(out if bias is None else out + bias, dropout, relu=relu)
 
 
 def run_product(
