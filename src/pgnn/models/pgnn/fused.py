@@ -4,7 +4,7 @@ They compute what `conv.equation_10` does, and are tested against it. With r = 1
 that is 1 but in the general form, the series acts on U = V + (1 + r) Y − g r Q Qᵀ Y.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from weakref import WeakKeyDictionary
 
 import torch
@@ -67,7 +67,7 @@ class _Gradients(NamedTuple):
 class _Bracket:
     """The way from V and Y to the result and back, for all steps in one medium."""
 
-    _made: "WeakKeyDictionary[Medium, _Bracket]" = WeakKeyDictionary()
+    _made: ClassVar["WeakKeyDictionary[Medium, _Bracket]"] = WeakKeyDictionary()
 
     def __init__(self, medium: Medium) -> None:
         assert medium.basis is not None
