@@ -105,7 +105,8 @@ def whole_seeds(epoch_times):
     runs = pd.read_csv(RESULTS).query("variant.isna() and objective == 'supervised'")
     counts = runs.groupby(["model", "dataset", "recipe"])["epochs"].mean().to_dict()
     seconds = {(m, d): counts.get((m, d, r), 0) * each / 1e3 for m, d, r, each in epoch_times}
-    header("Data", "A pgnn seed", "The peer's GCNII seed", "Ratio")
+    if "gcnii" in (model for model, _ in seconds):
+        header("Data", "A pgnn seed", "The peer's GCNII seed", "Ratio")
     for (model, dataset), ours in seconds.items():
         if model == "pgnn" and (theirs := seconds.get(("gcnii", dataset))):
             row(dataset, f"{ours:,.0f} s", f"{theirs:,.0f} s", f"{theirs / ours:.1f}×")
