@@ -19,6 +19,7 @@ from pgnn.cli import main
 from pgnn.records.wandb_logger import WandbLogger
 
 BURST_SECONDS = 0.4
+WARM_UP = 2  # Bursts.
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _enter(loop, pipe):
         pipe.send((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit - start) / 1e6)
 
 
-def contest(loops, rounds=5, warm_up=2):
+def contest(loops, rounds=5):
     """Give each of the named loops a `Timing`. Its first bursts are not counted."""
     context, pipes, processes = multiprocessing.get_context("fork"), {}, []
     for name, loop in loops.items():
@@ -96,10 +97,10 @@ def contest(loops, rounds=5, warm_up=2):
         processes[-1].start()
         theirs.close()
     seconds = {name: [] for name in loops}
-    for turn in range(warm_up + rounds):
+    for turn in range(WARM_UP + rounds):
         for name, pipe in pipes.items():
             pipe.send(True)
-            seconds[name] += pipe.recv() * (turn >= warm_up)
+            seconds[name] += pipe.recv() * (turn >= WARM_UP)
     timings = {}
     for (name, pipe), process in zip(pipes.items(), processes, strict=True):
         pipe.send(False)

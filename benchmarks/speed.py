@@ -104,7 +104,9 @@ def whole_seeds(epoch_times):
     """An epoch's time, by the mean number of epochs that the recipe took in docs/results.csv."""
     runs = pd.read_csv(RESULTS).query("variant.isna() and objective == 'supervised'")
     counts = runs.groupby(["model", "dataset", "recipe"])["epochs"].mean().to_dict()
-    seconds = {(m, d): counts.get((m, d, r), 0) * each / 1e3 for m, d, r, each in epoch_times}
+    seconds = {
+        (m, d): counts[m, d, r] * each / 1e3 for m, d, r, each in epoch_times if (m, d, r) in counts
+    }
     if "gcnii" in (model for model, _ in seconds):
         header("Data", "A pgnn seed", "The peer's GCNII seed", "Ratio")
     for (model, dataset), ours in seconds.items():

@@ -32,15 +32,15 @@ def score_grid(
 
     To fit a page, a `narrow` one gives those figures and the objectives rows instead of columns.
     """
-    shared, ranks = Shared.of(table), mean_ranks(join_recipes(table))
+    joined = join_recipes(table)
+    shared, ranks = Shared.of(table), mean_ranks(joined)
     low = low_runs(runs[runs["config_id"].isin(table.index)])
-    sentences, table = caption(table, shared, low, len(ranks), intervals), join_recipes(table)
-    labels = shared.method_labels(table).set_axis(pd.MultiIndex.from_frame(table[METHOD]))
+    labels = shared.method_labels(joined).set_axis(pd.MultiIndex.from_frame(joined[METHOD]))
     labels = labels[~labels.index.duplicated()]
 
     header, scores, published = [], [], []
     marks = dict.fromkeys(low["config_id"], LOW)
-    for column in by_task(table.assign(name=shared.task_labels(table))):
+    for column in by_task(joined.assign(name=shared.task_labels(joined))):
         cells, bold = column.reset_index().set_index(METHOD).to_dict("index"), has_bold(column)
         texts = {}
         for method, cell in cells.items():
@@ -55,6 +55,7 @@ def score_grid(
         published.append([""] * len(labels))
 
     arrange = _stacked if narrow else _side_by_side
+    sentences = caption(table, shared, low, len(ranks), intervals)
     return arrange(labels, list(zip(header, scores, published, strict=True)), sentences)
 
 
