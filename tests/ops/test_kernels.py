@@ -6,10 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pgnn import ops
-from pgnn.ops import Sandwich, SparseMatrix, use_kernels
+from pgnn.ops import Sandwich, SparseMatrix, matmul, use_kernels
+from pgnn.ops._cpu.lanes import WIDE
+from pgnn.ops.stack import restarting_stack
 from tests.graphs import assert_all_close, gradients, share_masks
 
 widths = st.sampled_from([1, 3, 7, 16, 17, 33, 64, 65, 130])
+wide = st.sampled_from([128, 130, 257])
 seeds = st.integers(0, 10_000)
 sizes = st.integers(1, 70)
 rates = st.sampled_from([0.0, 0.4])
@@ -70,6 +73,47 @@ def test_dense_product(seed, rows, inner, width, relu, p):
         torch.randint(-3, 4, (inner, rows)).T,
         torch.randint(-3, 4, (inner, width)),
         torch.randint(-3, 4, (width,)) + 0.5,
+    )
+
+
+@pytest.mark.parametrize("lanes", [WIDE, 2 * WIDE], ids=["AVX2", "AVX-512"])
+@given(seeds, st.sampled_from([1, 63, 65, 4099]), wide, wide, st.booleans(), rates)
+def test_dense_product_that_skips_zeros(lanes, seed, rows, inner, width, relu, p):
+    torch.manual_seed(seed)
+    a = torch.randint(-3, 4, (rows, inner)) * (torch.rand(rows, inner) < 0.15)
+    assert matmul._is_worth_skipping(a.float(), width)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(matmul, "SKIP_LANES", lanes)
+        agree(
+            lambda a, x, b: ops.product(a, x, b, relu=relu, dropout=p),
+            lambda a, x, b: activated(a @ x + b, relu, p),
+            a,
+            torch.randint(-3, 4, (inner, width)),
+            torch.randint(-3, 4, (width,)) + 0.5,
+        )
+
+
+def test_a_nan_is_not_skipped_as_a_zero():
+    a = torch.zeros(3, 128)
+    a[1, 70] = torch.nan
+    assert ops.product(a, torch.ones(128, 128)).isnan().sum(1).tolist() == [0, 128, 0]
+
+
+@given(seeds, sizes, st.sampled_from([3, 17, 130]), st.integers(1, 3), st.sampled_from([0, 0.75]))
+def test_restarting_stack(seed, nodes, width, layers, p):
+    torch.manual_seed(seed)
+    matrix = awkward_matrix(nodes, nodes).sign()
+
+    def oracle(h, h_0, weights):
+        for weight in weights:
+            h = activated((0.5 * matrix.double() @ h + 0.5 * h_0) @ weight, True, p)
+        return h
+
+    agree(
+        lambda *tensors: restarting_stack(SparseMatrix.from_dense(matrix), *tensors, 0.5, p),
+        oracle,
+        *torch.randint(-1, 2, (2, nodes, width)),  # Exact sums again.
+        torch.randint(-1, 2, (layers, width, width)),
     )
 
 

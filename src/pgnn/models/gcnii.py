@@ -3,7 +3,8 @@ from torch import Tensor
 
 from pgnn.bounds import Count, Positive, Rate, Share, checked
 from pgnn.models.base import GraphModel, Linear, or_else, uniform
-from pgnn.ops import Features, Graph, drop
+from pgnn.ops import Features, Graph, blend, drop, product
+from pgnn.ops.funnel import Narrowing, funnel
 from pgnn.ops.stack import restarting_stack
 
 
@@ -14,6 +15,8 @@ class GCNII(GraphModel):
     S = (1 − α) Â drop(H) + α H₀, then H ← ReLU(S ((1 − β_l) I + β_l W_l)), where
     β_l = ln(1 + θ / l). The paper's λ is called θ here, as in PyG.
     """
+
+    _narrows = True
 
     def __init__(
         self,
@@ -41,5 +44,20 @@ class GCNII(GraphModel):
         depths = torch.arange(1, len(self.layers) + 1, dtype=torch.float64, device=h_0.device)
         betas = (1 + self.theta / depths).log().to(h_0.dtype)
         weights = identity.lerp(self.layers, betas[:, None, None])
-        h = restarting_stack(graph.normalised, drop(h_0, p), h_0, weights, self.alpha, p)
-        return self.decoder(h)
+        narrow = self._narrow_layers(graph)
+        first, last = weights.tensor_split([len(weights) - len(narrow)])
+        h = restarting_stack(graph.normalised, drop(h_0, p), h_0, first, self.alpha, p)
+        for (rows, block), weight in zip(narrow, last, strict=True):
+            h_0 = h_0.index_select(0, rows)
+            mixed = blend((1 - self.alpha, product(block, h)), (self.alpha, h_0))
+            h = product(mixed, weight, relu=True, dropout=p)
+        logits = self.decoder(h)
+        if not narrow:
+            return logits
+        return logits.new_zeros(x.shape[0], logits.shape[1]).index_put((graph.asked,), logits)
+
+    def _narrow_layers(self, graph: Graph) -> list[Narrowing]:
+        asked, most = graph.asked, len(self.layers) - 1
+        if asked is None:
+            return []
+        return graph.derive(("funnel", most), asked, lambda: funnel(graph.normalised, asked, most))

@@ -25,9 +25,11 @@ class Graph:
         lost: For a piece of a larger graph: the weight of each node's edges that leave the piece.
             They count in the degrees by which the square operators are normalised.
         known: Only for a `LabelModel`: `[nodes, classes]`, with a 1 at each known label.
+        asked: If set, the only rows whose logits are read, in ascending order.
     """
 
     known: Tensor
+    asked: Tensor | None = None
 
     def __init__(
         self, adjacency: SparseMatrix, direction: Tensor | None = None, lost: Tensor | float = 0
@@ -68,6 +70,12 @@ class Graph:
         """A copy that also holds some nodes' labels."""
         graph = copy.copy(self)
         graph.known, graph._derived = known, {}
+        return graph
+
+    def asking(self, rows: Tensor) -> "Graph":
+        """A copy which says that only these rows' logits are read."""
+        graph = copy.copy(self)
+        graph.asked, graph._derived = rows.unique(), {}
         return graph
 
     @cached_property

@@ -6,8 +6,10 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from pgnn.ops._cpu import kernels
 from pgnn.ops._cpu.kernels import Mask
-from pgnn.ops.backend import kernels_serve
+from pgnn.ops._cpu.lanes import lanes_for
+from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.dropout import activation_gradient, draw_mask
 from pgnn.ops.matmul import run_cross, run_matmul
 from pgnn.ops.polynomial import polynomial
@@ -56,12 +58,13 @@ class _Stack(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (weights, *kept), (matrix, alpha, masks) = ctx.saved_tensors, ctx.constants
-        d_h_0, d_weights = grad.new_zeros(grad.shape), []
-        for weight, mask in zip(weights.mT.flip(0).contiguous(), masks[::-1], strict=True):
-            h, mixed = kept.pop(), kept.pop()
-            grad = activation_gradient(grad, h, True, mask)
-            d_weights.append(run_cross(mixed, grad))
-            grad = run_matmul(grad, weight)
-            d_h_0.add_(grad, alpha=alpha)
-            grad = run_product(matrix.T, grad, (1 - alpha, 0.0, 0.0))
-        return grad, d_h_0, torch.stack(d_weights[::-1]), None, None, None, None
+        total, d_weights = empty(*grad.shape).zero_(), []
+        lanes, back = lanes_for(grad.shape[1]), (matrix.T.arrays, (1 - alpha) * masks[0][2])
+        grad = activation_gradient(grad, kept.pop(), True, masks[0])
+        for weight in weights.mT.flip(0).contiguous():
+            d_weights.append(run_cross(kept.pop(), grad))
+            d_mixed = run_matmul(grad, weight)
+            if kept:  # On through the ReLU and the dropout of the layer before.
+                kernels.multiply_back(lanes, *back, *map(array, (d_mixed, kept.pop(), total, grad)))
+        d_h = run_product(matrix.T, d_mixed, (1 - alpha, 0.0, 0.0))
+        return d_h, alpha * (total + d_mixed), torch.stack(d_weights[::-1]), None, None, None, None

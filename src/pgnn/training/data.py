@@ -12,6 +12,7 @@ from pgnn import datasets
 from pgnn.datasets.dataset import UNLABELLED, Dataset, Split
 from pgnn.training.classifier import NodeClassifier
 from pgnn.training.inputs import Batch, Inputs
+from pgnn.training.objectives import Supervised
 from pgnn.training.partitions import Partitions, Pieces
 from pgnn.training.source import InputSource, reach_of, source_for, without_labels
 
@@ -112,7 +113,14 @@ class GraphDataModule(LightningDataModule):
         ):
             return batch
         reach = reach_of(module.model)
-        return batch if reach is None else self.batch(part, self.source.around(batch.nodes, reach))
+        if reach is None or not self.source.is_fast:
+            return batch
+        near = self.source.around(batch.nodes, reach)
+        if type(module) is NodeClassifier and (
+            part != "train" or type(module.objective).loss is Supervised.loss
+        ):  # Anyone else's step may read more than the part's own logits.
+            near = near.asking(module.model, batch.nodes)
+        return self.batch(part, near)
 
     def _module(self) -> tuple[Any, torch.device, torch.dtype]:
         module: Any = self.trainer and self.trainer.lightning_module

@@ -66,6 +66,12 @@ class Inputs:
             return replace(self, graph=self.graph.knowing(known))
         return replace(self, label_counts=label_counts(self.graph.knowing(known)))
 
+    def asking(self, model: nn.Module, nodes: Tensor) -> Self:
+        """Tell a class that can use it that only these logits are read. A subclass isn't told."""
+        if not vars(type(model)).get("_narrows"):
+            return self
+        return replace(self, graph=self.graph.asking(self.rows[nodes]))
+
     def run(self, model: nn.Module) -> Output:
         """The model's output, by row."""
         returned = model(self.x, self.graph) if takes_graph(model) else self._call_as_in_pyg(model)

@@ -94,6 +94,27 @@ def multiply(
             store(out, i, column, _activated(lanes, row, positions, relu, mask))
 
 
+@Kernel
+def multiply_back(
+    lanes: Token,
+    csr: tuple[Array, Array, Array],
+    gain: float,
+    grad: Array,
+    result: Array,
+    total: Array,
+    out: Array,
+) -> None:
+    """out = gain · A grad where `result` is positive, and 0 elsewhere. `total` gains `grad`."""
+    for i in prange(len(out)):
+        starts, columns, values = csr
+        for c in range(0, out.shape[1], GROUP * len(lanes)):
+            row = fill(lanes, 0)
+            for e in range(starts[i], starts[i + 1]):
+                row += values[e] * load(lanes, grad, columns[e], c)
+            store(out, i, c, where_positive(load(lanes, result, i, c), gain * row, fill(lanes, 0)))
+            store(total, i, c, load(lanes, total, i, c) + load(lanes, grad, i, c))
+
+
 @njit(inline="always")
 def _four_rows(lanes: Token, a: Array, rows: Any, first: int, last: int, b: Array, c: int) -> Any:
     """Four rows of a[:, first:last] @ b[first:last], which share each load from b."""

@@ -176,6 +176,17 @@ def where_positive(typing: Any, test: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def nonzeros(typing: Any, value: Any) -> Any:
+    """An integer with one bit for each of 64 lanes, set unless the lane is zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        differs = builder.fcmp_unordered("!=", args[0], args[0].type(None))
+        return builder.bitcast(differs, ir.IntType(value.count))
+
+    return types.uint64(value), emit
+
+
+@intrinsic
 def count_from(typing: Any, token: Any, start: Any) -> Any:
     """The bits of the integers start, start + 1, ..., for `coin_flips`."""
     count = GROUP * len(token)
