@@ -25,7 +25,8 @@ def funnel(matrix: SparseMatrix, asked: Tensor, layers: int) -> list[Narrowing]:
     """
     rows, columns = matrix.pattern.rows, matrix.pattern.columns
     needed = torch.zeros(matrix.shape[0], dtype=torch.bool, device=asked.device)
-    needed[asked], levels = True, []
+    needed[asked] = True
+    levels: list[Tensor] = []
     while len(levels) < layers and needed.sum() < NARROW_BELOW * len(needed):
         levels.append(needed)
         needed = needed.index_fill(0, columns[needed[rows]].long(), True)

@@ -19,7 +19,7 @@ from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
 HAS_WIDE_REGISTERS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 ONES = weight_table([1, 1, 1])
 PIECE = 4096  # The most rows that one thread sums.
-SKIP_LANES = 2 * WIDE if HAS_WIDE_REGISTERS else WIDE  # Eight registers, either way.
+SKIP_LANES: Token = 2 * WIDE if HAS_WIDE_REGISTERS else WIDE  # Eight registers, either way.
 SKIP_BELOW = 0.33  # With a smaller share of non-zeros, skipping the zeros is quicker.
 
 
@@ -38,7 +38,7 @@ def _is_worth_skipping(a: Tensor, width: int) -> bool:
     if min(a.shape[1], width) < 128:
         return False
     sample = a.numpy(force=True)[:: len(a) // 32 + 1]
-    return np.count_nonzero(sample != 0) < SKIP_BELOW * sample.size
+    return int(np.count_nonzero(sample != 0)) < SKIP_BELOW * sample.size
 
 
 def _panels(b: Tensor, lanes: Token) -> NDArray[np.float32]:
@@ -54,9 +54,9 @@ def run_matmul(
     """dropout(relu(a @ b + bias)) on checked tensors, without autograd."""
     width = b.shape[1]
     if _is_worth_skipping(a, width):
-        out, lanes = empty(len(a), width), SKIP_LANES
+        out = empty(len(a), width)
         row = array(b.new_zeros(width) if bias is None else bias)[None]
-        skipping.matmul(lanes, array(a), _panels(b, lanes), row, out.numpy())
+        skipping.matmul(SKIP_LANES, array(a), _panels(b, SKIP_LANES), row, out.numpy())
     elif _beats_blas(*b.shape) or _is_wide_layer(*b.shape):
         out, lanes = empty(len(a), width), lanes_for(width)
         terms = ONES, ABSENT if bias is None else array(bias)[None], ABSENT

@@ -46,7 +46,7 @@ def matmul(lanes: Token, a: Array, panels: Array, bias: Array, out: Array) -> No
 @Kernel
 def cross(lanes: Token, a: Array, b: Array, tiles: Array, parts: Array) -> None:
     """As `kernels.cross`. `tiles` is room for one tile in each piece."""
-    count, pieces = a.shape[1], len(tiles)
+    count, pieces = a.shape[1], tiles.shape[0]
     share = (len(a) + pieces - 1) // pieces
     for piece in prange(pieces):
         start, offset = np.int64(piece) * share, np.int64(piece) * count
