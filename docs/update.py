@@ -29,7 +29,7 @@ from pgnn.config.composer import Composer
 
 DOCS = Path(__file__).parent
 RESULTS = DOCS / "results.csv"
-PAGES = [DOCS.parent / "README.md", DOCS / "results.md"]
+PAGES = [DOCS.parent / "README.md", DOCS / "results.md", DOCS / "other-graphs.md"]
 BLOCK = re.compile(r"(<!-- (pgnn|depth) table (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 TABLE_1 = "cheb", "gcn", "gat", "jknet", "appnp", "gcnii", "pgnn"
 
