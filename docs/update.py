@@ -76,7 +76,7 @@ def add_runs(folder, results):
 
 def draw_scores():
     runs = read_per_run(RESULTS).query("recipe not in ('preset', 'none') and variant == ''")
-    runs = runs[runs["model"].isin(TABLE_1)]
+    runs = runs[runs["model"].isin(TABLE_1) & runs["dataset"].isin(["cora", "citeseer", "pubmed"])]
     scores_figure(with_published(aggregate(runs)), runs).savefig(DOCS / "scores.png", dpi=130)
 
 
