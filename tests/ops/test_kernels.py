@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 from pgnn import ops
 from pgnn.ops import Sandwich, SparseMatrix, matmul, use_kernels
-from pgnn.ops._cpu.lanes import WIDE
 from pgnn.ops.stack import restarting_stack
 from tests.graphs import assert_all_close, gradients, share_masks
 
-widths = st.sampled_from([1, 3, 7, 16, 17, 33, 64, 65, 130])
+widths = st.sampled_from([1, 3, 6, 7, 16, 17, 33, 64, 65, 130])
 wide = st.sampled_from([128, 130, 257])
 seeds = st.integers(0, 10_000)
 sizes = st.integers(1, 70)
@@ -63,34 +62,33 @@ def test_sparse_product(seed, rows, columns, width, relu, p):
     )
 
 
-@given(seeds, st.sampled_from([1, 2, 3, 5, 67, 4099]), widths, widths, st.booleans(), rates)
-def test_dense_product(seed, rows, inner, width, relu, p):
-    torch.manual_seed(seed)
-    # Whole numbers keep sums exact, so rounding cannot move one across the ReLU's kink.
-    agree(
-        lambda a, x, b: ops.product(a, x, b, relu=relu, dropout=p),
-        lambda a, x, b: activated(a @ x + b, relu, p),
-        torch.randint(-3, 4, (inner, rows)).T,
-        torch.randint(-3, 4, (inner, width)),
-        torch.randint(-3, 4, (width,)) + 0.5,
-    )
-
-
-@pytest.mark.parametrize("lanes", [WIDE, 2 * WIDE], ids=["AVX2", "AVX-512"])
-@given(seeds, st.sampled_from([1, 63, 65, 4099]), wide, wide, st.booleans(), rates)
-def test_dense_product_that_skips_zeros(lanes, seed, rows, inner, width, relu, p):
-    torch.manual_seed(seed)
-    a = torch.randint(-3, 4, (rows, inner)) * (torch.rand(rows, inner) < 0.15)
-    assert matmul._is_worth_skipping(a.float(), width)
+def agree_on_product(registers, a, width, relu, p):
+    """Whole numbers keep sums exact, so rounding cannot move one across the ReLU's kink."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(matmul, "SKIP_LANES", lanes)
+        patch.setattr(matmul, "REGISTERS", registers)
         agree(
             lambda a, x, b: ops.product(a, x, b, relu=relu, dropout=p),
             lambda a, x, b: activated(a @ x + b, relu, p),
             a,
-            torch.randint(-3, 4, (inner, width)),
+            torch.randint(-3, 4, (a.shape[1], width)),
             torch.randint(-3, 4, (width,)) + 0.5,
         )
+
+
+@pytest.mark.parametrize("registers", ["DEFAULT", "AVX2", "AVX512"])
+@given(seeds, st.sampled_from([1, 5, 6, 7, 49, 67, 4099]), widths, widths, st.booleans(), rates)
+def test_dense_product(registers, seed, rows, inner, width, relu, p):
+    torch.manual_seed(seed)
+    agree_on_product(registers, torch.randint(-3, 4, (inner, rows)).T, width, relu, p)
+
+
+@pytest.mark.parametrize("registers", ["AVX2", "AVX512"])
+@given(seeds, st.sampled_from([1, 63, 65, 4099]), wide, wide, st.booleans(), rates)
+def test_dense_product_that_skips_zeros(registers, seed, rows, inner, width, relu, p):
+    torch.manual_seed(seed)
+    a = torch.randint(-3, 4, (rows, inner)) * (torch.rand(rows, inner) < 0.15)
+    assert matmul._is_worth_skipping(a.float(), width)
+    agree_on_product(registers, a, width, relu, p)
 
 
 def test_a_nan_is_not_skipped_as_a_zero():

@@ -9,28 +9,39 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import pad
 
-from pgnn.ops._cpu import kernels, skipping
+from pgnn.ops._cpu import dense, kernels, skipping
 from pgnn.ops._cpu.kernels import ABSENT, Mask, Token
-from pgnn.ops._cpu.lanes import GROUP, WIDE, lanes_for
+from pgnn.ops._cpu.lanes import GROUP, NARROW, WIDE, lanes_for
 from pgnn.ops.backend import array, empty
 from pgnn.ops.blend import weight_table
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
 
-HAS_WIDE_REGISTERS = torch.backends.cpu.get_cpu_capability() == "AVX512"
+REGISTERS = torch.backends.cpu.get_cpu_capability()
 ONES = weight_table([1, 1, 1])
 PIECE = 4096  # The most rows that one thread sums.
-SKIP_LANES: Token = 2 * WIDE if HAS_WIDE_REGISTERS else WIDE  # Eight registers, either way.
 SKIP_BELOW = 0.33  # With a smaller share of non-zeros, skipping the zeros is quicker.
 
 
-def _beats_blas(inner: int, width: int) -> bool:
-    """BLAS is several times slower on narrow results, and somewhat slower on small squares."""
-    return inner > 0 and (width <= 16 or (HAS_WIDE_REGISTERS and max(inner, width) <= 64))
+def _summing_lanes(width: int) -> Token:
+    """As many as leave registers for six rows of sums."""
+    return lanes_for(width) if REGISTERS == "AVX512" else NARROW
 
 
-def _is_wide_layer(inner: int, width: int) -> bool:
-    """Here the kernel wins as long as a panel of b fits in the second-level cache."""
-    return HAS_WIDE_REGISTERS and 64 < inner <= 512 and width > 64
+def _skipping_lanes() -> Token:
+    """Eight registers, either way."""
+    return 2 * WIDE if REGISTERS == "AVX512" else WIDE
+
+
+def _matmul_beats_blas(rows: int, inner: int, width: int) -> bool:
+    """By far on narrow results, and somewhat on x86 while a panel of b stays in the cache."""
+    fits = REGISTERS in ("AVX2", "AVX512") and inner <= 512
+    return rows >= dense.ROWS and inner > 0 and (width <= 16 or fits)
+
+
+def _cross_beats_blas(rows: int, width: int) -> bool:
+    """By far on narrow results, and somewhat on small squares, given wide registers."""
+    is_small = REGISTERS == "AVX512" and max(rows, width) <= 64
+    return rows >= dense.ROWS and (width <= 16 or is_small)
 
 
 def _is_worth_skipping(a: Tensor, width: int) -> bool:
@@ -43,9 +54,9 @@ def _is_worth_skipping(a: Tensor, width: int) -> bool:
 
 def _panels(b: Tensor, lanes: Token) -> NDArray[np.float32]:
     step = GROUP * len(lanes)
-    if b.shape[1] <= step:
-        return array(b)[None]
-    return array(pad(b, (0, -b.shape[1] % step)).unflatten(1, (-1, step)).transpose(0, 1))
+    whole = pad(b, (0, -b.shape[1] % step)) if b.shape[1] % step else b
+    panels = whole.unflatten(1, (-1, step)).transpose(0, 1)
+    return empty(*panels.shape).copy_(panels).numpy()
 
 
 def run_matmul(
@@ -54,13 +65,13 @@ def run_matmul(
     """dropout(relu(a @ b + bias)) on checked tensors, without autograd."""
     width = b.shape[1]
     if _is_worth_skipping(a, width):
-        out = empty(len(a), width)
+        out, lanes = empty(len(a), width), _skipping_lanes()
         row = array(b.new_zeros(width) if bias is None else bias)[None]
-        skipping.matmul(SKIP_LANES, array(a), _panels(b, SKIP_LANES), row, out.numpy())
-    elif _beats_blas(*b.shape) or _is_wide_layer(*b.shape):
-        out, lanes = empty(len(a), width), lanes_for(width)
+        skipping.matmul(lanes, array(a), _panels(b, lanes), row, out.numpy())
+    elif _matmul_beats_blas(len(a), *b.shape):
+        out, lanes = empty(len(a), width), _summing_lanes(width)
         terms = ONES, ABSENT if bias is None else array(bias)[None], ABSENT
-        kernels.matmul(lanes, array(a), _panels(b, lanes), *terms, relu, mask, out.numpy())
+        dense.matmul(lanes, array(a), _panels(b, lanes), *terms, relu, mask, out.numpy())
         return out
     else:
         out = a @ b if bias is None else torch.addmm(bias, a, b)
@@ -71,29 +82,30 @@ def run_matmul_blend(
     a: Tensor, b: Tensor, table: NDArray[np.float32], x: Tensor, y: Tensor | None = None
 ) -> Tensor:
     """The blend of a @ b, x and y by a `weight_table`, on checked tensors, without autograd."""
-    out, lanes = empty(*x.shape), lanes_for(b.shape[1])
-    if _beats_blas(*b.shape):
+    out, width = empty(*x.shape), b.shape[1]
+    if _matmul_beats_blas(len(a), *b.shape):
+        lanes = _summing_lanes(width)
         terms = table, array(x), ABSENT if y is None else array(y)
-        kernels.matmul(lanes, array(a), _panels(b, lanes), *terms, False, KEEP_ALL, out.numpy())
+        dense.matmul(lanes, array(a), _panels(b, lanes), *terms, False, KEEP_ALL, out.numpy())
     else:
         present = tuple(array(term) for term in (a @ b, x, y) if term is not None)
-        kernels.blend(lanes, table, present, out.numpy())
+        kernels.blend(lanes_for(width), table, present, out.numpy())
     return out
 
 
 def run_cross(a: Tensor, b: Tensor) -> Tensor:
     """aᵀ @ b on checked tensors, without autograd."""
     width, shared_out = b.shape[1], min(torch.get_num_threads(), 4 * len(a) // PIECE)
-    skips = _is_worth_skipping(a, width)
-    if not (skips or _beats_blas(a.shape[1], width)):
+    if _is_worth_skipping(a, width):
+        kernel, lanes = skipping.cross, _skipping_lanes()
+    elif _cross_beats_blas(a.shape[1], width):
+        kernel, lanes = dense.cross, _summing_lanes(width)
+    else:
         return run_cross(b, a).T if _is_worth_skipping(b, a.shape[1]) else a.T @ b
     pieces = max(len(a) // PIECE + 1, shared_out)
     parts = torch.zeros(pieces * a.shape[1], width, dtype=a.dtype)
-    if skips:
-        tiles = empty(pieces, skipping.TILE, GROUP * len(SKIP_LANES)).numpy()
-        skipping.cross(SKIP_LANES, array(a), array(b), tiles, parts.numpy())
-    else:
-        kernels.cross(lanes_for(width), array(a), array(b), parts.numpy())
+    tiles = empty(pieces, skipping.TILE, GROUP * len(lanes))
+    kernel(lanes, array(a), array(b), tiles.numpy(), parts.numpy())
     return parts if pieces == 1 else parts.unflatten(0, (pieces, -1)).sum(0)
 
 

@@ -28,7 +28,6 @@ Mask = tuple[int, int, float]
 
 ABSENT = np.empty((0, 0), np.float32)
 NO_ROWS = np.empty(0, np.float32)
-BLOCK = 64  # Rows of a dense product that stay in the first-level cache together.
 
 
 @njit(inline="always")
@@ -113,78 +112,6 @@ def multiply_back(
                 row += values[e] * load(lanes, grad, columns[e], c)
             store(out, i, c, where_positive(load(lanes, result, i, c), gain * row, fill(lanes, 0)))
             store(total, i, c, load(lanes, total, i, c) + load(lanes, grad, i, c))
-
-
-@njit(inline="always")
-def _four_rows(lanes: Token, a: Array, rows: Any, first: int, last: int, b: Array, c: int) -> Any:
-    """Four rows of a[:, first:last] @ b[first:last], which share each load from b."""
-    s0 = s1 = s2 = s3 = fill(lanes, 0)
-    for k in range(np.uint64(first), np.uint64(last)):
-        shared = load(lanes, b, k, c)
-        s0 += a[rows[0], k] * shared
-        s1 += a[rows[1], k] * shared
-        s2 += a[rows[2], k] * shared
-        s3 += a[rows[3], k] * shared
-    return s0, s1, s2, s3
-
-
-@njit(inline="always")
-def _rows_from(i: int, count: int) -> Any:
-    """At the end of a matrix, its last row is repeated."""
-    last, u = count - 1, np.uint64
-    return u(i), u(min(i + 1, last)), u(min(i + 2, last)), u(min(i + 3, last))
-
-
-@Kernel
-def matmul(
-    lanes: Token,
-    a: Array,
-    panels: Array,
-    weights: Array,
-    x: Array,
-    y: Array,
-    relu: bool,
-    mask: Mask,
-    out: Array,
-) -> None:
-    """out = dropout(relu(blend(weights, (a @ b, x, y)))), for a tall `a` and a small `b`.
-
-    `panels` is b, cut into blocks of columns as wide as the lanes, so that each is read in one
-    sweep. An `x` of one row serves as a bias.
-    """
-    count, width = out.shape
-    for block in prange((count + BLOCK - 1) // BLOCK):
-        first = np.int64(block) * BLOCK
-        for c in range(0, width, GROUP * len(lanes)):
-            b = panels[c // (GROUP * len(lanes))]
-            for i in range(first, min(first + BLOCK, count), 4):
-                sums = _four_rows(lanes, a, _rows_from(i, count), 0, len(b), b, 0)
-                for r in range(min(4, count - i)):
-                    own = min(i + r, len(weights) - 1)
-                    row = weights[own, 0] * sums[r]
-                    if len(x):
-                        row += weights[own, 1] * load(lanes, x, min(i + r, len(x) - 1), c)
-                    if len(y):
-                        row += weights[own, 2] * load(lanes, y, i + r, c)
-                    positions = count_from(lanes, (i + r) * width + c)
-                    store(out, i + r, c, _activated(lanes, row, positions, relu, mask))
-
-
-@Kernel
-def cross(lanes: Token, a: Array, b: Array, parts: Array) -> None:
-    """Add aᵀ @ b, for tall `a` and `b`, to `parts`: equal blocks of rows that the caller sums."""
-    count, pieces = a.shape[1], len(parts) // a.shape[1]
-    share = (len(a) + pieces - 1) // pieces
-    for piece in prange(pieces):
-        start, offset = np.int64(piece) * share, np.int64(piece) * count
-        for first in range(start, min(start + share, len(a)), BLOCK):
-            last = min(first + BLOCK, start + share, len(a))
-            for c in range(0, b.shape[1], GROUP * len(lanes)):
-                for i in range(0, count, 4):
-                    sums = _four_rows(lanes, a.T, _rows_from(i, count), first, last, b, c)
-                    for r in range(min(4, count - i)):
-                        row = offset + i + r
-                        store(parts, row, c, sums[r] + load(lanes, parts, row, c))
 
 
 @Kernel

@@ -140,6 +140,20 @@ def load(typing: Any, token: Any, array: Any, row: Any, column: Any) -> Any:
 
 
 @intrinsic
+def load_row(typing: Any, token: Any, array: Any, row: Any) -> Any:
+    """A row of an array that is just as wide as the lanes, which spares `load`'s branches."""
+    vector = ir.VectorType(FLOAT, GROUP * len(token))
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[1]).data
+        index = context.cast(builder, args[2], row, types.intp)
+        pointer = builder.gep(data, [builder.mul(index, index.type(vector.count))])
+        return builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
+
+    return (Lanes(vector.count)(token, array, row), emit) if _is_matrix(array) else None
+
+
+@intrinsic
 def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
     """Write as many lanes as fit into `array[row, column:]`."""
 
@@ -152,6 +166,19 @@ def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
                 _store_first(builder, args[3], pointer, in_row)
 
     return (types.void(array, row, column, value), emit) if _is_matrix(array) else None
+
+
+@intrinsic
+def prefetch(typing: Any, token: Any, array: Any, row: Any, column: Any) -> Any:
+    """Start to bring `array[row, column:]` into the cache. Past the array's end it is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer, _, _ = _locate(context, builder, signature.args[1:], args[1:], GROUP)
+        for group in range(len(token)):
+            line = builder.bitcast(builder.gep(pointer, [INT(group)]), cgutils.voidptr_t)
+            _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, INT(0), INT(2), INT(1))
+
+    return (types.void(token, array, row, column), emit) if _is_matrix(array) else None
 
 
 @intrinsic

@@ -11,7 +11,7 @@ from numba import njit, prange
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from pgnn.ops._cpu.kernels import Array, Token
-from pgnn.ops._cpu.lanes import GROUP, WIDE, fill, load, nonzeros, store
+from pgnn.ops._cpu.lanes import GROUP, WIDE, fill, load, load_row, nonzeros, store
 from pgnn.ops.backend import Kernel
 
 TILE = 64
@@ -23,14 +23,14 @@ def _add_rows(lanes: Token, total: Any, bits: Any, factors: Array, tile: Array) 
     """total + Σ factors[k] tile[k], over the k that are set in `bits`."""
     while bits:
         k = np.uint64(trailing_zeros(bits))  # type: ignore[call-arg]
-        total += factors[k] * load(lanes, tile, k, 0)
+        total += factors[k] * load_row(lanes, tile, k)
         bits &= bits - np.uint64(1)
     return total
 
 
 @Kernel
 def matmul(lanes: Token, a: Array, panels: Array, bias: Array, out: Array) -> None:
-    """out = a @ b + bias, where `panels` is b as for `kernels.matmul`."""
+    """out = a @ b + bias, where `panels` is b as for `dense.matmul`."""
     count, width = out.shape
     for block in prange((count + BLOCK - 1) // BLOCK):
         start = np.int64(block) * BLOCK
@@ -45,7 +45,7 @@ def matmul(lanes: Token, a: Array, panels: Array, bias: Array, out: Array) -> No
 
 @Kernel
 def cross(lanes: Token, a: Array, b: Array, tiles: Array, parts: Array) -> None:
-    """As `kernels.cross`. `tiles` is room for one tile in each piece."""
+    """As `dense.cross`."""
     count, pieces = a.shape[1], tiles.shape[0]
     share = (len(a) + pieces - 1) // pieces
     for piece in prange(pieces):

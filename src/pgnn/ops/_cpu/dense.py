@@ -1,0 +1,96 @@
+"""The compiled loops of dense products. As in `kernels`, their callers validate every shape.
+
+Six rows of the result are summed at once. With one group of lanes they fill AVX2's registers, and
+with four groups AVX-512's. A result has at least six rows, and its last six may overlap the others.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit, prange
+
+from pgnn.ops._cpu.kernels import Array, Mask, Token, _activated
+from pgnn.ops._cpu.lanes import GROUP, count_from, fill, load, load_row, prefetch, store
+from pgnn.ops.backend import Kernel
+
+ROWS = 6
+BLOCK = 48  # Rows of the tall matrix that stay in the cache together.
+
+
+@njit(inline="always")
+def _six_rows(lanes: Token, a: Array, i: int, b: Array) -> Any:
+    """The rows of a[i : i + 6] @ b, which share each load from b."""
+    u = np.uint64
+    r0, r1, r2, r3, r4, r5 = u(i), u(i + 1), u(i + 2), u(i + 3), u(i + 4), u(i + 5)
+    s0 = s1 = s2 = s3 = s4 = s5 = fill(lanes, 0)
+    for k in range(u(len(b))):
+        shared = load_row(lanes, b, k)
+        s0 += a[r0, k] * shared
+        s1 += a[r1, k] * shared
+        s2 += a[r2, k] * shared
+        s3 += a[r3, k] * shared
+        s4 += a[r4, k] * shared
+        s5 += a[r5, k] * shared
+    return s0, s1, s2, s3, s4, s5
+
+
+@Kernel
+def matmul(
+    lanes: Token,
+    a: Array,
+    panels: Array,
+    weights: Array,
+    x: Array,
+    y: Array,
+    relu: bool,
+    mask: Mask,
+    out: Array,
+) -> None:
+    """out = dropout(relu(blend(weights, (a @ b, x, y)))), for a tall `a` and a small `b`.
+
+    `panels` is b, cut into blocks of columns as wide as the lanes, so that each is read in one
+    sweep. An `x` of one row serves as a bias. Each block of rows fetches the next as it goes.
+    """
+    count, width = out.shape
+    for block in prange((count + BLOCK - 1) // BLOCK):
+        first = np.int64(block) * BLOCK
+        for c in range(0, width, GROUP * len(lanes)):
+            b = panels[c // (GROUP * len(lanes))]
+            for i in range(first, min(first + BLOCK, count), ROWS):
+                top = min(i, count - ROWS)
+                sums = _six_rows(lanes, a, top, b)
+                for r in range(i, top + ROWS):
+                    prefetch(lanes, a, r + BLOCK, c)
+                    prefetch(lanes, out, r + BLOCK, c)
+                    own = min(r, len(weights) - 1)
+                    row = weights[own, 0] * sums[r - top]
+                    if len(x):
+                        row += weights[own, 1] * load(lanes, x, min(r, len(x) - 1), c)
+                    if len(y):
+                        row += weights[own, 2] * load(lanes, y, r, c)
+                    positions = count_from(lanes, r * width + c)
+                    store(out, r, c, _activated(lanes, row, positions, relu, mask))
+
+
+@Kernel
+def cross(lanes: Token, a: Array, b: Array, tiles: Array, parts: Array) -> None:
+    """Add aᵀ @ b, for tall `a` and `b`, to `parts`: equal blocks of rows that the caller sums.
+
+    `tiles` is room in each piece for a copy of some rows of b, as wide as the lanes.
+    """
+    count, pieces = a.shape[1], tiles.shape[0]
+    share = (len(a) + pieces - 1) // pieces
+    for piece in prange(pieces):
+        start, offset = np.int64(piece) * share, np.int64(piece) * count
+        for first in range(start, min(start + share, len(a)), tiles.shape[1]):
+            rows = a[first : min(first + tiles.shape[1], start + share)]
+            tile = tiles[piece][: len(rows)]
+            for c in range(0, b.shape[1], GROUP * len(lanes)):
+                for k in range(len(rows)):
+                    store(tile, k, 0, load(lanes, b, first + k, c))
+                for i in range(0, count, ROWS):
+                    top = min(i, count - ROWS)
+                    sums = _six_rows(lanes, rows.T, top, tile)
+                    for r in range(i, top + ROWS):
+                        before = load(lanes, parts, offset + r, c)
+                        store(parts, offset + r, c, before + sums[r - top])
