@@ -17,6 +17,7 @@ from pgnn.datasets import Synthetic
 
 FEATURES, CLASSES, BLOCK = 100, 7, 100_000
 PARTITIONS, DDP = "loader=partitions", "trainer=ddp"
+PGNN = "model=pgnn", "model.norm=none"
 CASES = {  # Nodes, epochs and settings.
     "full": (1_000_000, 1, ["loader=full"]),
     "partitions": (1_000_000, 1, [PARTITIONS]),
@@ -77,7 +78,7 @@ def measure(folder, nodes, epochs, settings):
     maker.join()
     files = "dataset=files", "dataset.nodes=graph.npz", "dataset.features=x.npy"
     watch = "--config-dir", Path(__file__).resolve().parent, "+callbacks.t._target_=large.Stopwatch"
-    run = "run", *watch, "model=pgnn", *files, "trainer=cpu", "logger=none", "save_every=100000"
+    run = "run", *watch, *PGNN, *files, "trainer=cpu", "logger=none", "save_every=100000"
     minutes, memory = command(folder, *run, f"trainer.max_epochs={epochs}", *settings)
     memory = "" if DDP in settings else memory  # That of the ranks is not counted.
     seconds = float((folder / "seconds").read_text())

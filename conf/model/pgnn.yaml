@@ -7,7 +7,7 @@ model:
   alpha: 0.1
   order: 3  # terms of the Bessel series
   w0: restart  # restart, state, or learned: the general form
-  norm: none  # between the general form's layers: none, batch or layer
+  norm: none  # between the general form's layers: none, batch or layer; auto is layer, if w0 allows
   weight_form: full  # W's learned part: full, diagonal or fixed
   true_j0: false
   lambda_form: node  # node, scalar or fixed

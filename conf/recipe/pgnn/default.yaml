@@ -1,7 +1,7 @@
 format: 1
 kind: preset
 source: "For any graph that has no recipe of its own. docs/pgnn.md says how it was chosen."
-model: {w0: learned, hidden_channels: 32, num_layers: 4, alpha: 0.1, order: 2, input_dropout: auto, dropout: 0.3, output_dropout: 0.5}
+model: {w0: learned, hidden_channels: 32, num_layers: 4, norm: auto, alpha: 0.1, order: 2, input_dropout: auto, dropout: 0.3, output_dropout: 0.5}
 optimizer:
   groups:
     layers: {match: "layers.*.theta*", weight_decay: 0.0, prior_labels: 200.0}

@@ -21,6 +21,7 @@ class PGNN(GraphModel):
 
     `w0` says what W₀ carries: `restart` gives V = (1 − α) H + α H₀, and `state` V = (1 − α) H.
     `learned` is the general form, `FreeStep`, which alone has a `norm` and can be `directed`.
+    `norm="auto"` is layer norm there, so that a recipe with it leaves `w0` free.
     `dropout` comes before each step; the rates on X and before the decoder follow it unless set.
     `batch_norm` normalises X and the last state, as GRAND does, and nothing within Eq. 10.
     `TimeStep` and `Separation` explain the other arguments.
@@ -39,7 +40,7 @@ class PGNN(GraphModel):
         alpha: Share = 0.1,
         order: Count = 3,
         w0: Literal["restart", "state", "learned"] = "restart",
-        norm: Norm = "none",
+        norm: Norm | Literal["auto"] = "none",
         directed: bool = False,
         weight_form: WeightForm = "full",
         true_j0: bool = False,
@@ -58,13 +59,14 @@ class PGNN(GraphModel):
         batch_norm: bool = False,
     ) -> None:
         super().__init__()
+        if norm == "auto":
+            norm = "layer" if w0 == "learned" else "none"
         if norm != "none" and w0 != "learned":
             raise OutOfBounds(f"norm is {norm!r}, which needs model.w0=learned")
         self.w0 = w0
         self.dropouts = [dropout] * num_layers + [0.0]
-        if (
-            input_dropout == "auto"
-        ):  # Words stand in for each other, but a table's few columns don't.
+        if input_dropout == "auto":
+            # Words stand in for each other, but a table's few columns don't.
             input_dropout = min(0.5, in_channels / 1000)
         before, after = or_else(input_dropout, dropout), or_else(output_dropout, dropout)
         self.encoder = Encoder(in_channels, hidden_channels, before, batch_norm)
