@@ -66,6 +66,7 @@ def agree_on_product(registers, a, width, relu, p):
     """Whole numbers keep sums exact, so rounding cannot move one across the ReLU's kink."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(matmul, "REGISTERS", registers)
+        patch.setattr(matmul, "ON_AMD", True)
         agree(
             lambda a, x, b: ops.product(a, x, b, relu=relu, dropout=p),
             lambda a, x, b: activated(a @ x + b, relu, p),
@@ -97,22 +98,36 @@ def test_a_nan_is_not_skipped_as_a_zero():
     assert ops.product(a, torch.ones(128, 128)).isnan().sum(1).tolist() == [0, 128, 0]
 
 
-@given(seeds, sizes, st.sampled_from([3, 17, 130]), st.integers(1, 3), st.sampled_from([0, 0.75]))
-def test_restarting_stack(seed, nodes, width, layers, p):
+@pytest.mark.parametrize("registers", ["DEFAULT", "AVX2", "AVX512"])
+@given(
+    seeds,
+    st.sampled_from([1, 5, 6, 47, 48, 49, 101]),
+    st.sampled_from([3, 17, 130]),
+    st.integers(1, 3),
+    st.sampled_from([0, 0.75]),
+)
+def test_restarting_stack(registers, seed, nodes, width, layers, p):
     torch.manual_seed(seed)
     matrix = awkward_matrix(nodes, nodes).sign()
 
     def oracle(h, h_0, weights):
         for weight in weights:
-            h = activated((0.5 * matrix.double() @ h + 0.5 * h_0) @ weight, True, p)
+            h = activated((0.75 * matrix.double() @ h + 0.25 * h_0) @ weight, True, p)
         return h
 
-    agree(
-        lambda *tensors: restarting_stack(SparseMatrix.from_dense(matrix), *tensors, 0.5, p),
-        oracle,
-        *torch.randint(-1, 2, (2, nodes, width)),  # Exact sums again.
-        torch.randint(-1, 2, (layers, width, width)),
-    )
+    def operation(*tensors):
+        return restarting_stack(SparseMatrix.from_dense(matrix), *tensors, 0.25, p)
+
+    h, h_0 = torch.randint(-1, 2, (2, nodes, width)).float()  # Exact sums again.
+    weights = torch.randint(-1, 2, (layers, width, width)).float()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(matmul, "REGISTERS", registers)
+        agree(operation, oracle, h, h_0, weights)
+        torch.manual_seed(0)
+        kept = operation(h, h_0, weights)
+        torch.manual_seed(0)
+        with torch.no_grad():
+            assert torch.equal(operation(h, h_0, weights), kept)
 
 
 @given(seeds, sizes, widths, st.integers(1, 4), st.booleans(), rates, st.booleans())
@@ -200,6 +215,7 @@ def test_several_threads_give_the_same_bits():
         z = ops.product(ops.drop(x, 0.2), w, relu=True)
         weights = ops.attention(matrix, z, ops.blend((scale, z), (1, x)))[:, 0].contiguous()
         z = ops.product(matrix.with_values(weights), z)
+        z = restarting_stack(matrix, z, x, torch.stack([w, w.T]), 0.1, 0.2)
         return gradients(ops.polynomial(Sandwich(matrix, scale), [1, 2, 3], z), [x, w, scale])
 
     try:

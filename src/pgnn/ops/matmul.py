@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from llvmlite.binding import get_host_cpu_name
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
@@ -17,12 +18,13 @@ from pgnn.ops.blend import weight_table
 from pgnn.ops.dropout import KEEP_ALL, activation_gradient, run_activate
 
 REGISTERS = torch.backends.cpu.get_cpu_capability()
+ON_AMD = get_host_cpu_name().startswith("znver")
 ONES = weight_table([1, 1, 1])
 PIECE = 4096  # The most rows that one thread sums.
 SKIP_BELOW = 0.33  # With a smaller share of non-zeros, skipping the zeros is quicker.
 
 
-def _summing_lanes(width: int) -> Token:
+def summing_lanes(width: int) -> Token:
     """As many as leave registers for six rows of sums."""
     return lanes_for(width) if REGISTERS == "AVX512" else NARROW
 
@@ -32,15 +34,15 @@ def _skipping_lanes() -> Token:
     return 2 * WIDE if REGISTERS == "AVX512" else WIDE
 
 
-def _matmul_beats_blas(rows: int, inner: int, width: int) -> bool:
+def matmul_beats_blas(rows: int, inner: int, width: int) -> bool:
     """By far on narrow results, and somewhat on x86 while a panel of b stays in the cache."""
     fits = REGISTERS in ("AVX2", "AVX512") and inner <= 512
     return rows >= dense.ROWS and inner > 0 and (width <= 16 or fits)
 
 
 def _cross_beats_blas(rows: int, width: int) -> bool:
-    """By far on narrow results, and somewhat on small squares, given wide registers."""
-    is_small = REGISTERS == "AVX512" and max(rows, width) <= 64
+    """By far on narrow results, and given wide registers on small squares. MKL is slower on AMD."""
+    is_small = REGISTERS == "AVX512" and max(rows, width) <= (256 if ON_AMD else 64)
     return rows >= dense.ROWS and (width <= 16 or is_small)
 
 
@@ -52,7 +54,7 @@ def _is_worth_skipping(a: Tensor, width: int) -> bool:
     return int(np.count_nonzero(sample != 0)) < SKIP_BELOW * sample.size
 
 
-def _panels(b: Tensor, lanes: Token) -> NDArray[np.float32]:
+def panels_of(b: Tensor, lanes: Token) -> NDArray[np.float32]:
     step = GROUP * len(lanes)
     whole = pad(b, (0, -b.shape[1] % step)) if b.shape[1] % step else b
     panels = whole.unflatten(1, (-1, step)).transpose(0, 1)
@@ -67,11 +69,11 @@ def run_matmul(
     if _is_worth_skipping(a, width):
         out, lanes = empty(len(a), width), _skipping_lanes()
         row = array(b.new_zeros(width) if bias is None else bias)[None]
-        skipping.matmul(lanes, array(a), _panels(b, lanes), row, out.numpy())
-    elif _matmul_beats_blas(len(a), *b.shape):
-        out, lanes = empty(len(a), width), _summing_lanes(width)
+        skipping.matmul(lanes, array(a), panels_of(b, lanes), row, out.numpy())
+    elif matmul_beats_blas(len(a), *b.shape):
+        out, lanes = empty(len(a), width), summing_lanes(width)
         terms = ONES, ABSENT if bias is None else array(bias)[None], ABSENT
-        dense.matmul(lanes, array(a), _panels(b, lanes), *terms, relu, mask, out.numpy())
+        dense.matmul(lanes, array(a), panels_of(b, lanes), *terms, relu, mask, out.numpy())
         return out
     else:
         out = a @ b if bias is None else torch.addmm(bias, a, b)
@@ -83,10 +85,10 @@ def run_matmul_blend(
 ) -> Tensor:
     """The blend of a @ b, x and y by a `weight_table`, on checked tensors, without autograd."""
     out, width = empty(*x.shape), b.shape[1]
-    if _matmul_beats_blas(len(a), *b.shape):
-        lanes = _summing_lanes(width)
+    if matmul_beats_blas(len(a), *b.shape):
+        lanes = summing_lanes(width)
         terms = table, array(x), ABSENT if y is None else array(y)
-        dense.matmul(lanes, array(a), _panels(b, lanes), *terms, False, KEEP_ALL, out.numpy())
+        dense.matmul(lanes, array(a), panels_of(b, lanes), *terms, False, KEEP_ALL, out.numpy())
     else:
         present = tuple(array(term) for term in (a @ b, x, y) if term is not None)
         kernels.blend(lanes_for(width), table, present, out.numpy())
@@ -99,7 +101,7 @@ def run_cross(a: Tensor, b: Tensor) -> Tensor:
     if _is_worth_skipping(a, width):
         kernel, lanes = skipping.cross, _skipping_lanes()
     elif _cross_beats_blas(a.shape[1], width):
-        kernel, lanes = dense.cross, _summing_lanes(width)
+        kernel, lanes = dense.cross, summing_lanes(width)
     else:
         return run_cross(b, a).T if _is_worth_skipping(b, a.shape[1]) else a.T @ b
     pieces = max(len(a) // PIECE + 1, shared_out)

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit, prange
 
 from pgnn.ops._cpu.kernels import Array, Mask, Token, _activated
-from pgnn.ops._cpu.lanes import GROUP, count_from, fill, load, load_row, prefetch, store
+from pgnn.ops._cpu.lanes import GROUP, NARROW, count_from, fill, load, load_row, prefetch, store
 from pgnn.ops.backend import Kernel
 
 ROWS = 6
@@ -18,20 +18,40 @@ BLOCK = 48  # Rows of the tall matrix that stay in the cache together.
 
 
 @njit(inline="always")
+def _add_term(sums: Any, a: Array, i: int, k: Any, shared: Any) -> Any:
+    """sums + a[i : i + 6, k] ⊗ shared. Unsigned indices spare Numba's test for negative ones."""
+    return (
+        sums[0] + a[np.uint64(i), k] * shared,
+        sums[1] + a[np.uint64(i + 1), k] * shared,
+        sums[2] + a[np.uint64(i + 2), k] * shared,
+        sums[3] + a[np.uint64(i + 3), k] * shared,
+        sums[4] + a[np.uint64(i + 4), k] * shared,
+        sums[5] + a[np.uint64(i + 5), k] * shared,
+    )
+
+
+@njit(inline="always")
 def _six_rows(lanes: Token, a: Array, i: int, b: Array) -> Any:
     """The rows of a[i : i + 6] @ b, which share each load from b."""
-    u = np.uint64
-    r0, r1, r2, r3, r4, r5 = u(i), u(i + 1), u(i + 2), u(i + 3), u(i + 4), u(i + 5)
-    s0 = s1 = s2 = s3 = s4 = s5 = fill(lanes, 0)
-    for k in range(u(len(b))):
-        shared = load_row(lanes, b, k)
-        s0 += a[r0, k] * shared
-        s1 += a[r1, k] * shared
-        s2 += a[r2, k] * shared
-        s3 += a[r3, k] * shared
-        s4 += a[r4, k] * shared
-        s5 += a[r5, k] * shared
-    return s0, s1, s2, s3, s4, s5
+    zero = fill(lanes, 0)
+    sums = zero, zero, zero, zero, zero, zero
+    for k in range(np.uint64(len(b))):
+        sums = _add_term(sums, a, i, k, load_row(lanes, b, k))
+    return sums
+
+
+@njit(inline="always")
+def _six_rows_fetching(
+    lanes: Token, a: Array, i: int, b: Array, x: Array, soon: Array, c: int
+) -> Any:
+    """`_six_rows`, which meanwhile fetches x[soon, c:], one cache line with each term."""
+    zero, groups = fill(lanes, 0), np.uint64(len(lanes))
+    sums = zero, zero, zero, zero, zero, zero
+    for k in range(np.uint64(len(b))):
+        if k // groups < np.uint64(len(soon)):
+            prefetch(NARROW, x, soon[k // groups], c + GROUP * np.int64(k % groups))
+        sums = _add_term(sums, a, i, k, load_row(lanes, b, k))
+    return sums
 
 
 @Kernel
@@ -73,10 +93,58 @@ def matmul(
 
 
 @Kernel
+def restart(
+    lanes: Token,
+    wide: Token,
+    csr: tuple[Array, Array, Array],
+    alpha: float,
+    h: Array,
+    h_0: Array,
+    panels: Array,
+    mask: Mask,
+    mixed: Array,
+    out: Array,
+) -> None:
+    """out = dropout(relu(((1 − α) A h + α h_0) @ b)). The first factor goes to `mixed`, if any.
+
+    A sparse product waits for memory, and a dense one does not. So each block of rows does both,
+    and during its dense product fetches the next block's neighbours.
+    """
+    count, width = out.shape
+    for block in prange((count + BLOCK - 1) // BLOCK):
+        starts, columns, values = csr
+        first = np.int64(block) * BLOCK
+        end, own = min(first + BLOCK, count), np.empty((BLOCK, width), np.float32)
+        own[end - first :] = 0
+        for i in range(first, end):
+            for c in range(0, width, GROUP * len(wide)):
+                row = fill(wide, 0)
+                for e in range(starts[i], starts[i + 1]):
+                    row += values[e] * load(wide, h, columns[e], c)
+                row = (1 - alpha) * row + alpha * load(wide, h_0, i, c)
+                store(own, i - first, c, row)
+                if len(mixed):
+                    store(mixed, i, c, row)
+        for c in range(0, width, GROUP * len(lanes)):
+            b = panels[c // (GROUP * len(lanes))]
+            for i in range(first, end, ROWS):
+                soon = columns[starts[min(i + BLOCK, count)] : starts[min(i + BLOCK + ROWS, count)]]
+                sums = _six_rows_fetching(lanes, own, i - first, b, h, soon, c)
+                for r in range(i, min(i + ROWS, end)):
+                    prefetch(lanes, h_0, r + BLOCK, c)
+                    prefetch(lanes, out, r + BLOCK, c)
+                    if len(mixed):
+                        prefetch(lanes, mixed, r + BLOCK, c)
+                    positions = count_from(lanes, r * width + c)
+                    store(out, r, c, _activated(lanes, sums[r - i], positions, True, mask))
+
+
+@Kernel
 def cross(lanes: Token, a: Array, b: Array, tiles: Array, parts: Array) -> None:
     """Add aᵀ @ b, for tall `a` and `b`, to `parts`: equal blocks of rows that the caller sums.
 
-    `tiles` is room in each piece for a copy of some rows of b, as wide as the lanes.
+    `tiles` is room in each piece for a copy of some rows of b, as wide as the lanes. The next such
+    rows are fetched meanwhile.
     """
     count, pieces = a.shape[1], tiles.shape[0]
     share = (len(a) + pieces - 1) // pieces
@@ -91,6 +159,9 @@ def cross(lanes: Token, a: Array, b: Array, tiles: Array, parts: Array) -> None:
                 for i in range(0, count, ROWS):
                     top = min(i, count - ROWS)
                     sums = _six_rows(lanes, rows.T, top, tile)
+                    for k in range(i * len(rows) // count, (top + ROWS) * len(rows) // count):
+                        prefetch(lanes, a, first + len(rows) + k, c)
+                        prefetch(lanes, b, first + len(rows) + k, c)
                     for r in range(i, top + ROWS):
                         before = load(lanes, parts, offset + r, c)
                         store(parts, offset + r, c, before + sums[r - top])
