@@ -88,7 +88,7 @@ def test_dense_product(registers, seed, rows, inner, width, relu, p):
 def test_dense_product_that_skips_zeros(registers, seed, rows, inner, width, relu, p):
     torch.manual_seed(seed)
     a = torch.randint(-3, 4, (rows, inner)) * (torch.rand(rows, inner) < 0.15)
-    assert matmul._is_worth_skipping(a.float(), width)
+    assert matmul.is_worth_skipping(a.float(), width)
     agree_on_product(registers, a, width, relu, p)
 
 

@@ -46,7 +46,7 @@ def _cross_beats_blas(rows: int, width: int) -> bool:
     return rows >= dense.ROWS and (width <= 16 or is_small)
 
 
-def _is_worth_skipping(a: Tensor, width: int) -> bool:
+def is_worth_skipping(a: Tensor, width: int) -> bool:
     """Whether `a` has enough zeros, for a product of this width. Some 32 rows stand for all."""
     if min(a.shape[1], width) < 128:
         return False
@@ -66,7 +66,7 @@ def run_matmul(
 ) -> Tensor:
     """dropout(relu(a @ b + bias)) on checked tensors, without autograd."""
     width = b.shape[1]
-    if _is_worth_skipping(a, width):
+    if is_worth_skipping(a, width):
         out, lanes = empty(len(a), width), _skipping_lanes()
         row = array(b.new_zeros(width) if bias is None else bias)[None]
         skipping.matmul(lanes, array(a), panels_of(b, lanes), row, out.numpy())
@@ -98,12 +98,12 @@ def run_matmul_blend(
 def run_cross(a: Tensor, b: Tensor) -> Tensor:
     """aᵀ @ b on checked tensors, without autograd."""
     width, shared_out = b.shape[1], min(torch.get_num_threads(), 4 * len(a) // PIECE)
-    if _is_worth_skipping(a, width):
+    if is_worth_skipping(a, width):
         kernel, lanes = skipping.cross, _skipping_lanes()
     elif _cross_beats_blas(a.shape[1], width):
         kernel, lanes = dense.cross, summing_lanes(width)
     else:
-        return run_cross(b, a).T if _is_worth_skipping(b, a.shape[1]) else a.T @ b
+        return run_cross(b, a).T if is_worth_skipping(b, a.shape[1]) else a.T @ b
     pieces = max(len(a) // PIECE + 1, shared_out)
     parts = torch.zeros(pieces * a.shape[1], width, dtype=a.dtype)
     tiles = empty(pieces, skipping.TILE, GROUP * len(lanes))

@@ -6,12 +6,19 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from pgnn.ops._cpu import dense, kernels
+from pgnn.ops._cpu import kernels, layer
 from pgnn.ops._cpu.kernels import Mask
 from pgnn.ops._cpu.lanes import lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.dropout import activation_gradient, draw_mask
-from pgnn.ops.matmul import matmul_beats_blas, panels_of, run_cross, run_matmul, summing_lanes
+from pgnn.ops.matmul import (
+    is_worth_skipping,
+    matmul_beats_blas,
+    panels_of,
+    run_cross,
+    run_matmul,
+    summing_lanes,
+)
 from pgnn.ops.polynomial import polynomial
 from pgnn.ops.product import product, run_product
 from pgnn.ops.sparse import SparseMatrix
@@ -34,17 +41,36 @@ def restarting_stack(
 
 
 def _run_layer(
-    matrix: SparseMatrix, h: Tensor, h_0: Tensor, w: Tensor, alpha: float, mask: Mask, keep: bool
+    matrix: SparseMatrix, w: Tensor, alpha: float, mask: Mask, h: Tensor, h_0: Tensor, keep: bool
 ) -> tuple[Tensor, Tensor]:
     """What multiplies W, which may be empty unless it is to be kept, and the layer's result."""
     nodes, width = h.shape
     if not matmul_beats_blas(nodes, width, width):
         mixed = run_product(matrix, h, (1 - alpha, 0.0, alpha), z=h_0)
         return mixed, run_matmul(mixed, w, relu=True, mask=mask)
-    mixed, out, lanes = empty(nodes * keep, width), empty(nodes, width), summing_lanes(width)
-    terms = matrix.arrays, alpha, array(h), array(h_0), panels_of(w, lanes)
-    dense.restart(lanes, lanes_for(width), *terms, mask, mixed.numpy(), out.numpy())
+    mixed, out = empty(nodes * keep, width), empty(nodes, width)
+    layer.forward(*_operands(matrix, w), alpha, mask, *map(array, (h, h_0, mixed, out)))
     return mixed, out
+
+
+def _run_layer_back(
+    matrix: SparseMatrix, w: Tensor, gain: float, grad: Tensor, result: Tensor, total: Tensor
+) -> tuple[Tensor, Tensor]:
+    """`kernels.multiply_back`'s result, and its product with W."""
+    nodes, width = grad.shape
+    gated = empty(nodes, width)
+    terms = [array(term) for term in (grad, result, total, gated)]
+    if is_worth_skipping(result, width) or not matmul_beats_blas(nodes, width, width):
+        kernels.multiply_back(lanes_for(width), matrix.arrays, gain, *terms)
+        return gated, run_matmul(gated, w)
+    out = empty(nodes, width)
+    layer.backward(*_operands(matrix, w), gain, *terms, out.numpy())
+    return gated, out
+
+
+def _operands(matrix: SparseMatrix, w: Tensor) -> tuple[Any, ...]:
+    lanes = summing_lanes(len(w))
+    return lanes, lanes_for(len(w)), matrix.arrays, panels_of(w, lanes)
 
 
 class _Stack(torch.autograd.Function):
@@ -61,7 +87,7 @@ class _Stack(torch.autograd.Function):
     ) -> Tensor:
         kept: list[Tensor] = []
         for weight, mask in zip(weights, masks, strict=True):
-            mixed, h = _run_layer(matrix, h, h_0, weight, alpha, mask, keep)
+            mixed, h = _run_layer(matrix, weight, alpha, mask, h, h_0, keep)
             kept += [mixed, h] * keep
         ctx.constants = matrix, alpha, masks
         ctx.save_for_backward(weights, *kept)
@@ -71,14 +97,13 @@ class _Stack(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (weights, *kept), (matrix, alpha, masks) = ctx.saved_tensors, ctx.constants
-        total, d_weights = empty(*grad.shape).zero_(), []
-        lanes, back = lanes_for(grad.shape[1]), (matrix.T.arrays, (1 - alpha) * masks[0][2])
+        total, gain = empty(*grad.shape).zero_(), (1 - alpha) * masks[0][2]
+        *earlier, last = weights.mT.contiguous()
         grad = activation_gradient(grad, kept.pop(), True, masks[0])
-        for weight in reversed(weights.mT.contiguous().unbind()):
+        d_weights, d_mixed = [run_cross(kept.pop(), grad)], run_matmul(grad, last)
+        for weight in reversed(earlier):
+            grad, d_mixed = _run_layer_back(matrix.T, weight, gain, d_mixed, kept.pop(), total)
             d_weights.append(run_cross(kept.pop(), grad))
-            d_mixed = run_matmul(grad, weight)
-            if kept:  # On through the ReLU and the dropout of the layer before.
-                kernels.multiply_back(lanes, *back, *map(array, (d_mixed, kept.pop(), total, grad)))
         d_h = run_product(matrix.T, d_mixed, (1 - alpha, 0.0, 0.0))
         d_h_0 = total.add_(d_mixed).mul_(alpha)
         return d_h, d_h_0, torch.stack(d_weights[::-1]), None, None, None, None

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit, prange
 
 from pgnn.ops._cpu.kernels import Array, Mask, Token, _activated
-from pgnn.ops._cpu.lanes import GROUP, NARROW, count_from, fill, load, load_row, prefetch, store
+from pgnn.ops._cpu.lanes import GROUP, count_from, fill, load, load_row, prefetch, store
 from pgnn.ops.backend import Kernel
 
 ROWS = 6
@@ -36,20 +36,6 @@ def _six_rows(lanes: Token, a: Array, i: int, b: Array) -> Any:
     zero = fill(lanes, 0)
     sums = zero, zero, zero, zero, zero, zero
     for k in range(np.uint64(len(b))):
-        sums = _add_term(sums, a, i, k, load_row(lanes, b, k))
-    return sums
-
-
-@njit(inline="always")
-def _six_rows_fetching(
-    lanes: Token, a: Array, i: int, b: Array, x: Array, soon: Array, c: int
-) -> Any:
-    """`_six_rows`, which meanwhile fetches x[soon, c:], one cache line with each term."""
-    zero, groups = fill(lanes, 0), np.uint64(len(lanes))
-    sums = zero, zero, zero, zero, zero, zero
-    for k in range(np.uint64(len(b))):
-        if k // groups < np.uint64(len(soon)):
-            prefetch(NARROW, x, soon[k // groups], c + GROUP * np.int64(k % groups))
         sums = _add_term(sums, a, i, k, load_row(lanes, b, k))
     return sums
 
@@ -90,53 +76,6 @@ def matmul(
                         row += weights[own, 2] * load(lanes, y, r, c)
                     positions = count_from(lanes, r * width + c)
                     store(out, r, c, _activated(lanes, row, positions, relu, mask))
-
-
-@Kernel
-def restart(
-    lanes: Token,
-    wide: Token,
-    csr: tuple[Array, Array, Array],
-    alpha: float,
-    h: Array,
-    h_0: Array,
-    panels: Array,
-    mask: Mask,
-    mixed: Array,
-    out: Array,
-) -> None:
-    """out = dropout(relu(((1 − α) A h + α h_0) @ b)). The first factor goes to `mixed`, if any.
-
-    A sparse product waits for memory, and a dense one does not. So each block of rows does both,
-    and during its dense product fetches the next block's neighbours.
-    """
-    count, width = out.shape
-    for block in prange((count + BLOCK - 1) // BLOCK):
-        starts, columns, values = csr
-        first = np.int64(block) * BLOCK
-        end, own = min(first + BLOCK, count), np.empty((BLOCK, width), np.float32)
-        own[end - first :] = 0
-        for i in range(first, end):
-            for c in range(0, width, GROUP * len(wide)):
-                row = fill(wide, 0)
-                for e in range(starts[i], starts[i + 1]):
-                    row += values[e] * load(wide, h, columns[e], c)
-                row = (1 - alpha) * row + alpha * load(wide, h_0, i, c)
-                store(own, i - first, c, row)
-                if len(mixed):
-                    store(mixed, i, c, row)
-        for c in range(0, width, GROUP * len(lanes)):
-            b = panels[c // (GROUP * len(lanes))]
-            for i in range(first, end, ROWS):
-                soon = columns[starts[min(i + BLOCK, count)] : starts[min(i + BLOCK + ROWS, count)]]
-                sums = _six_rows_fetching(lanes, own, i - first, b, h, soon, c)
-                for r in range(i, min(i + ROWS, end)):
-                    prefetch(lanes, h_0, r + BLOCK, c)
-                    prefetch(lanes, out, r + BLOCK, c)
-                    if len(mixed):
-                        prefetch(lanes, mixed, r + BLOCK, c)
-                    positions = count_from(lanes, r * width + c)
-                    store(out, r, c, _activated(lanes, sums[r - i], positions, True, mask))
 
 
 @Kernel
