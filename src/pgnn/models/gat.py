@@ -5,6 +5,7 @@ from torch.nn import functional
 from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, glorot_uniform, or_else, uniform
 from pgnn.ops import Features, Graph, attention, drop, product
+from pgnn.ops.heads import product_by_head
 
 
 class AttentionLayer(nn.Module):
@@ -19,18 +20,16 @@ class AttentionLayer(nn.Module):
 
     def forward(
         self, x: Features, graph: Graph, on_input: float, on_attention: float, on_values: float
-    ) -> list[Tensor]:
+    ) -> Tensor:
+        """The result is `[nodes, heads, channels]`."""
         if on_input:
             z = torch.cat([product(drop(x, on_input), weight) for weight in self.weight], dim=1)
         else:
             z = product(x, torch.cat(self.weight.unbind(), dim=1))
         u, v = (product(z, torch.block_diag(*each)) for each in (self.target, self.source))
-        weights = drop(attention(graph.looped, u, v), on_attention).T.contiguous()
-        values = drop(z, on_values).chunk(len(weights), dim=1)
-        return [
-            product(graph.looped.with_values(a), value, bias)
-            for a, value, bias in zip(weights, values, self.bias, strict=True)
-        ]
+        weights = drop(attention(graph.looped, u, v), on_attention).T
+        values = drop(z, on_values).unflatten(1, self.bias.shape)
+        return product_by_head(graph.looped.pattern, weights, values) + self.bias
 
 
 @checked
@@ -69,6 +68,6 @@ class GAT(GraphModel):
         p = self.rate(self.input_dropout)
         inner = self.rate(self.attention_dropout), self.rate(self.value_dropout)
         for layer in hidden:
-            x = functional.elu(torch.cat(layer(x, graph, p, *inner), dim=1))
+            x = functional.elu(layer(x, graph, p, *inner).flatten(1))
             p = self.rate(self.dropout)
-        return torch.stack(last(x, graph, p, *inner)).mean(dim=0)
+        return last(x, graph, p, *inner).mean(dim=1)
