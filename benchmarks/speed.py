@@ -17,6 +17,7 @@ from statistics import median
 
 import pandas as pd
 import peers
+import torch
 from agreement import device_errors
 from contest import contest, product
 
@@ -115,6 +116,9 @@ def whole_seeds(epoch_times):
 
 
 def precision(args):
+    if not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        print("\nThis CPU has no bfloat16, so mixed precision is not timed.")
+        return
     header("GCNII's epoch", "float32", "`bf16-mixed`", "Ratio")
     for dataset in args.datasets.split(","):
         settings = "model=gcnii", f"dataset={dataset}", f"threads={args.threads}"
