@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from pgnn.ops._cpu import kernels
+from pgnn.ops._cpu import heads, kernels
 from pgnn.ops._cpu.kernels import ABSENT, NO_ROWS, Mask
 from pgnn.ops._cpu.lanes import lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
@@ -96,6 +96,6 @@ class _Product(torch.autograd.Function):
         if needs_values:
             values = empty(len(ctx.matrix.pattern))
             lanes, indices = lanes_for(grad.shape[1]), ctx.matrix.pattern.arrays
-            kernels.entry_dots(lanes, *indices, array(grad), array(x), values.numpy())
+            heads.entry_dots(lanes, *indices, array(grad), array(x), values.numpy()[None])
         x = run_product(ctx.matrix.T, grad) if needs_x else None
         return None, values, x, grad.sum(0) if needs_bias else None, None, None

@@ -29,7 +29,7 @@ def multiply(
 
 @Kernel
 def entry_dots(lanes: Token, starts: Array, columns: Array, x: Array, y: Array, out: Array) -> None:
-    """out[h, e] = ⟨x[i], y[j]⟩ in head h, for each entry e = (i, j)."""
+    """out[h, e] = ⟨x[i], y[j]⟩ in head h, for each entry e = (i, j): the values' gradient."""
     heads = len(out)
     for i in prange(len(starts) - 1):
         for h in range(heads):

@@ -141,17 +141,6 @@ def row_dots(
 
 
 @Kernel
-def entry_dots(lanes: Token, starts: Array, columns: Array, x: Array, y: Array, out: Array) -> None:
-    """out[e] = ⟨x[i], y[j]⟩ for each entry e = (i, j): the gradient of a sparse matrix's values."""
-    for i in prange(len(starts) - 1):
-        for e in range(starts[i], starts[i + 1]):
-            row = fill(lanes, 0)
-            for c in range(0, x.shape[1], GROUP * len(lanes)):
-                row += load(lanes, x, i, c) * load(lanes, y, columns[e], c)
-            out[e] = total(row)
-
-
-@Kernel
 def attention_logits(
     lanes: Token, csr: tuple[Array, Array, Array], u: Array, v: Array, slope: float, out: Array
 ) -> None:
