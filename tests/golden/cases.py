@@ -3,7 +3,7 @@
 import torch
 
 GRAPH = "dataset=synthetic dataset.num_nodes=120 dataset.num_features=30 dataset.num_classes=3"
-# The plain path draws the same masks on every CPU. Other tests hold the fast path to it.
+# The plain path's masks do not depend on our kernels. Other tests hold the fast path to it.
 COMMON = f"{GRAPH} dataset.scale=none fast=false trainer=cpu trainer.max_epochs=4".split()
 COMMON += ["recipe=none"]
 NARROW = "model.hidden_channels=8"

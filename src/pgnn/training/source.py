@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor, nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
 from pgnn.datasets.dataset import UNLABELLED, Dataset
 from pgnn.errors import Notice
 from pgnn.ops import FeatureNorm, Features, Graph, SparseMatrix
+from pgnn.ops.order import local_order
 from pgnn.ops.sparse import Pattern
 from pgnn.training.inputs import Inputs, predict, reads_labels, takes_graph
 
@@ -47,7 +47,7 @@ class InputSource:
         if fast:
             links = np.ones(dataset.edges.shape[1], bool), tuple(dataset.edges)
             self._adjacency = csr_array(links, shape=(dataset.num_nodes,) * 2)
-            self._order = reverse_cuthill_mckee(self._adjacency, symmetric_mode=True)
+            self._order = local_order(self._adjacency)
 
     def whole(self) -> Inputs:
         return self._make(None)
