@@ -7,7 +7,7 @@ from torch import Tensor
 from pgnn.bounds import Count, NotNegative, Positive, Share, checked
 from pgnn.models.base import LabelModel
 from pgnn.models.label_inputs import label_counts
-from pgnn.ops import Features, Graph, dense
+from pgnn.ops import Features, Graph, dense, product
 
 
 @checked
@@ -76,9 +76,8 @@ class BoostedTrees(LabelModel):
         columns = [x := dense(x)]
         for links in graph.links if self.neighbours else ():
             # In float32 a sum's last digit depends on the nodes' order, and trees split on that.
-            wide = links.with_values(links.values.double())
-            degree = wide.row_sums()[:, None].to(x.dtype)
-            sums = wide.plain_product(x.double()).to(x.dtype)
+            degree = links.double().row_sums()[:, None].to(x.dtype)
+            sums = product(links.double(), x.double()).to(x.dtype)
             columns += [degree, sums, sums / degree.clamp(min=1e-12)]
         if self.predicts_from_labels:
             columns.append(label_counts(graph))

@@ -17,9 +17,8 @@ def label_counts(graph: Graph) -> Tensor:
     *directions, either = (m.with_values(m.values.sign()) for m in (*graph.links, adjacency))
     counts = [product(links, graph.known) for links in directions]
     # These are whole numbers, so the difference is exact, and keeps no trace of the node's label.
-    twice = either.with_values(either.values.double())
-    walks = twice.plain_product(product(either, graph.known).double())
-    counts.append((walks - twice.row_sums()[:, None] * graph.known).to(graph.known.dtype))
+    walks = product(either.double(), product(either, graph.known).double())
+    counts.append((walks - either.row_sums()[:, None] * graph.known).to(graph.known.dtype))
     shares = [each / (1 + each.sum(dim=1, keepdim=True)) for each in counts]
     return torch.cat([*(each.log1p() for each in counts), *shares], dim=1)
 

@@ -121,6 +121,9 @@ class SparseMatrix:
     def with_values(self, values: Tensor) -> "SparseMatrix":
         return SparseMatrix(self.pattern, values)
 
+    def double(self) -> "SparseMatrix":
+        return self.with_values(self.values.double())
+
     def scaled(self, rows: Tensor | None = None, columns: Tensor | None = None) -> "SparseMatrix":
         """diag(rows) · self · diag(columns)."""
         values = self.values
