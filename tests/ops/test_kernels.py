@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pgnn import ops
 from pgnn.ops import Sandwich, SparseMatrix, matmul, use_kernels
 from pgnn.ops.heads import product_by_head
+from pgnn.ops.product import CACHED
 from pgnn.ops.stack import restarting_stack
 from tests.graphs import assert_all_close, gradients, share_masks
 
@@ -63,19 +64,31 @@ def test_sparse_product(seed, rows, columns, width, relu, p):
     )
 
 
+@pytest.mark.parametrize("width", [3, 16, 33, 130])
+def test_the_gradient_through_a_tall_matrix_needs_no_transpose_and_has_the_same_bits(width):
+    torch.manual_seed(0)
+    rows = CACHED // width + 1
+    x, grad = torch.randn(40, width, requires_grad=True), torch.randn(rows, width)
+    matrix = SparseMatrix.from_dense(awkward_matrix(rows, 40))
+    (found,) = torch.autograd.grad(ops.product(matrix, x), x, grad)
+    assert "T" not in vars(matrix)
+    assert_all_close([found], [matrix.to_dense().double().T @ grad.double()])
+    assert torch.equal(found, ops.product(matrix.T, grad))
+
+
 @given(seeds, sizes, sizes, st.sampled_from([1, 3, 8]), widths)
 def test_product_by_head(seed, rows, columns, heads, width):
     torch.manual_seed(seed)
     matrix = SparseMatrix.from_dense(awkward_matrix(rows, columns))
 
     def oracle(values, x):
-        matrices = torch.stack([matrix.with_values(own).to_dense() for own in values])
+        matrices = torch.stack([matrix.with_values(own).to_dense() for own in values.T])
         return torch.einsum("hij,jhc->ihc", matrices, x)
 
     agree(
         lambda values, x: product_by_head(matrix.pattern, values, x),
         oracle,
-        torch.randn(len(matrix.pattern), heads).T,
+        torch.randn(heads, len(matrix.pattern)).T,
         torch.randn(columns, heads, width),
     )
 
@@ -231,9 +244,9 @@ def test_several_threads_give_the_same_bits():
         torch.set_num_threads(threads)
         torch.manual_seed(0)
         z = ops.product(ops.drop(x, 0.2), w, relu=True)
-        weights = ops.attention(matrix, z, ops.blend((scale, z), (1, x))).T.contiguous()
-        z = ops.product(matrix.with_values(weights[0]), z)
-        z = product_by_head(matrix.pattern, weights[:3], z.view(-1, 3, 3)).flatten(1)
+        weights = ops.attention(matrix, z, ops.blend((scale, z), (1, x)))
+        z = ops.product(matrix.with_values(weights[:, 0]), z)
+        z = product_by_head(matrix.pattern, weights[:, :3], z.view(-1, 3, 3)).flatten(1)
         z = restarting_stack(matrix, z, x, torch.stack([w, w.T]), 0.1, 0.2)
         return gradients(ops.polynomial(Sandwich(matrix, scale), [1, 2, 3], z), [x, w, scale])
 
@@ -266,10 +279,10 @@ MATRIX, X = SparseMatrix.from_dense(torch.eye(4)), torch.ones(4, 3)
         lambda: ops.blend((1, X), (1, X[:3])),
         lambda: ops.blend((torch.ones(3), X)),
         lambda: ops.attention(MATRIX, X, X[:3]),
-        lambda: product_by_head(MATRIX.pattern, X.T, X),
-        lambda: product_by_head(MATRIX.pattern, X.T, X[:3, :, None]),
-        lambda: product_by_head(MATRIX.pattern, X.T[:2], X[:, :, None]),
-        lambda: product_by_head(MATRIX.pattern, X.T[:, :3], X[:, :, None]),
+        lambda: product_by_head(MATRIX.pattern, X, X),
+        lambda: product_by_head(MATRIX.pattern, X, X[:3, :, None]),
+        lambda: product_by_head(MATRIX.pattern, X[:, :2], X[:, :, None]),
+        lambda: product_by_head(MATRIX.pattern, X[:3], X[:, :, None]),
         lambda: ops.drop(X, 1.0),
     ],
 )

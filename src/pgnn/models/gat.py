@@ -4,7 +4,7 @@ from torch.nn import functional
 
 from pgnn.bounds import Count, Rate, checked
 from pgnn.models.base import GraphModel, glorot_uniform, or_else, uniform
-from pgnn.ops import Features, Graph, attention, drop, product
+from pgnn.ops import Features, Graph, SparseMatrix, attention, drop, product
 from pgnn.ops.heads import product_by_head
 
 
@@ -22,14 +22,23 @@ class AttentionLayer(nn.Module):
         self, x: Features, graph: Graph, on_input: float, on_attention: float, on_values: float
     ) -> Tensor:
         """The result is `[nodes, heads, channels]`."""
-        if on_input:
-            z = torch.cat([product(drop(x, on_input), weight) for weight in self.weight], dim=1)
-        else:
-            z = product(x, torch.cat(self.weight.unbind(), dim=1))
-        u, v = (product(z, torch.block_diag(*each)) for each in (self.target, self.source))
-        weights = drop(attention(graph.looped, u, v), on_attention).T
+        z = self._transform(x, on_input)
+        scorers = [torch.block_diag(*each) for each in (self.target, self.source)]
+        u, v = product(z, torch.cat(scorers, dim=1)).chunk(2, dim=1)
+        weights = drop(attention(graph.looped, u, v), on_attention)
         values = drop(z, on_values).unflatten(1, self.bias.shape)
-        return product_by_head(graph.looped.pattern, weights, values) + self.bias
+        out = product_by_head(graph.looped.pattern, weights, values)
+        return (out.flatten(1) + self.bias.flatten()).view_as(out)
+
+    def _transform(self, x: Features, p: float) -> Tensor:
+        """Each head's drop(H) W, side by side."""
+        weight = self.weight.transpose(0, 1)
+        if not p:
+            return product(x, weight.flatten(1))
+        if isinstance(x, SparseMatrix):
+            values = drop(x.values[:, None].expand(-1, len(self.weight)), p)
+            return product_by_head(x.pattern, values, weight).flatten(1)
+        return torch.cat([product(drop(x, p), own) for own in self.weight], dim=1)
 
 
 @checked

@@ -9,23 +9,22 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from pgnn.ops._cpu import heads
-from pgnn.ops._cpu.lanes import lanes_for
+from pgnn.ops._cpu.kernels import IN_ORDER
+from pgnn.ops._cpu.lanes import GROUP, lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.sparse import Pattern, SparseMatrix
 
-IN_ORDER = np.empty(0, np.uint32)
-
 
 def product_by_head(pattern: Pattern, values: Tensor, x: Tensor) -> Tensor:
-    """out[:, h] = A_h @ x[:, h], where A_h has the pattern and `values[h]`.
+    """out[:, h] = A_h @ x[:, h], where A_h has the pattern and `values[:, h]`.
 
     `x` and the result are `[nodes, heads, channels]`.
     """
-    if x.dim() != 3 or len(x) != pattern.shape[1] or values.shape != (x.shape[1], len(pattern)):
+    if x.dim() != 3 or len(x) != pattern.shape[1] or values.shape != (len(pattern), x.shape[1]):
         raise ValueError(f"shapes {values.shape} and {x.shape} don't fit {pattern.shape}")
     if kernels_serve(values, x):
         return _ProductByHead.apply(pattern, values, x)
-    pairs = zip(values, x.unbind(1), strict=True)
+    pairs = zip(values.T.contiguous(), x.unbind(1), strict=True)
     return torch.stack([SparseMatrix(pattern, v).plain_product(own) for v, own in pairs], dim=1)
 
 
@@ -34,8 +33,10 @@ def _rows(x: Tensor) -> NDArray[np.float32]:
 
 
 def _run(pattern: Pattern, order: NDArray[np.uint32], values: Tensor, x: Tensor) -> Tensor:
-    lanes, out = lanes_for(x.shape[2]), empty(pattern.shape[0], *x.shape[1:])
-    heads.multiply(lanes, *pattern.arrays, order, array(values), _rows(x), _rows(out))
+    lanes, out = lanes_for(x.shape[1] * x.shape[2]), empty(pattern.shape[0], *x.shape[1:])
+    head = (0,) * min(x.shape[2], GROUP * len(lanes))
+    terms = array(values), array(x.flatten(1)), out.flatten(1).numpy()
+    heads.multiply(lanes, head, pattern.arrays, order, *terms)
     return out
 
 

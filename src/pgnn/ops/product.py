@@ -7,12 +7,14 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from pgnn.ops._cpu import heads, kernels
-from pgnn.ops._cpu.kernels import ABSENT, NO_ROWS, Mask
-from pgnn.ops._cpu.lanes import lanes_for
+from pgnn.ops._cpu.kernels import ABSENT, IN_ORDER, NO_ROWS, Mask
+from pgnn.ops._cpu.lanes import GROUP, lanes_for
 from pgnn.ops.backend import array, empty, kernels_serve
 from pgnn.ops.dropout import KEEP_ALL, activate, activation_gradient, draw_mask
 from pgnn.ops.matmul import DenseProduct
 from pgnn.ops.sparse import Affine, Features, SparseMatrix
+
+CACHED = 2**18  # About so many values stay in a core's own cache.
 
 
 def product(
@@ -57,6 +59,7 @@ def run_product(
     kernels.multiply(
         lanes_for(x.shape[1]),
         matrix.arrays,
+        matrix.pattern.by_length if x.shape[1] < GROUP else IN_ORDER,
         weights,
         array(x),
         ABSENT if y is None or not weights[1] else array(y),
@@ -67,6 +70,16 @@ def run_product(
         out.numpy(),
     )
     return out
+
+
+def _run_transposed(matrix: SparseMatrix, x: Tensor) -> Tensor:
+    """matrixᵀ @ x. One thread reads x just once, if the result fits its cache and x does not."""
+    rows, width = matrix.shape[1], x.shape[1]
+    if torch.get_num_threads() > 1 or not rows * width < CACHED < x.numel():
+        return run_product(matrix.T, x)
+    out = empty(rows, width + -width % GROUP).zero_()
+    kernels.scatter(lanes_for(width), matrix.arrays, array(x), out.numpy())
+    return out[:, :width].contiguous()
 
 
 class _Product(torch.autograd.Function):
@@ -96,6 +109,6 @@ class _Product(torch.autograd.Function):
         if needs_values:
             values = empty(len(ctx.matrix.pattern))
             lanes, indices = lanes_for(grad.shape[1]), ctx.matrix.pattern.arrays
-            heads.entry_dots(lanes, *indices, array(grad), array(x), values.numpy()[None])
-        x = run_product(ctx.matrix.T, grad) if needs_x else None
+            heads.entry_dots(lanes, *indices, array(grad), array(x), values.numpy()[:, None])
+        x = _run_transposed(ctx.matrix, grad) if needs_x else None
         return None, values, x, grad.sum(0) if needs_bias else None, None, None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -41,6 +42,12 @@ class Pattern:
     def arrays(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Unsigned indices spare the kernels a test for negative ones."""
         return array(self.starts).view("uint32"), array(self.columns).view("uint32")
+
+    @cached_property
+    def by_length(self) -> NDArray[np.uint32]:
+        """The rows, sorted by length 128 at a time, so that a CPU can guess where each ends."""
+        lengths = np.diff(self.arrays[0])
+        return np.lexsort((lengths, np.arange(len(lengths)) // 128)).astype(np.uint32)
 
     @cached_property
     def transposed(self) -> tuple["Pattern", Tensor]:

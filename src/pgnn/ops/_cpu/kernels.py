@@ -28,6 +28,7 @@ Mask = tuple[int, int, float]
 
 ABSENT = np.empty((0, 0), np.float32)
 NO_ROWS = np.empty(0, np.float32)
+IN_ORDER = np.empty(0, np.uint32)
 
 
 @njit(inline="always")
@@ -64,6 +65,7 @@ def gate(lanes: Token, grad: Array, result: Array, gain: float, rows: Array, out
 def multiply(
     lanes: Token,
     csr: tuple[Array, Array, Array],
+    turns: Array,
     weights: tuple[float, float, float],
     x: Array,
     y: Array,
@@ -73,9 +75,13 @@ def multiply(
     mask: Mask,
     out: Array,
 ) -> None:
-    """out = dropout(relu(rows · (a A x + b y + c z))). A `z` of one row serves as a bias."""
+    """out = dropout(relu(rows · (a A x + b y + c z))). A `z` of one row serves as a bias.
+
+    `turns` may give the order in which to compute the rows.
+    """
     width = out.shape[1]
-    for i in prange(len(out)):
+    for turn in prange(len(out)):
+        i = np.uint64(turns[turn] if len(turns) else turn)
         starts, columns, values = csr
         a, b, c = weights
         for column in range(0, width, GROUP * len(lanes)):
@@ -91,6 +97,17 @@ def multiply(
                 row = rows[i] * row
             positions = count_from(lanes, np.int64(i) * width + column)
             store(out, i, column, _activated(lanes, row, positions, relu, mask))
+
+
+@Kernel
+def scatter(lanes: Token, csr: tuple[Array, Array, Array], x: Array, out: Array) -> None:
+    """out += Aᵀ x, on one thread. Each sum has the order that `multiply` gives it with Aᵀ."""
+    starts, columns, values = csr
+    for i in range(len(x)):
+        for c in range(0, x.shape[1], GROUP * len(lanes)):
+            row = load(lanes, x, i, c)
+            for e in range(starts[i], starts[i + 1]):
+                store(out, columns[e], c, load(lanes, out, columns[e], c) + values[e] * row)
 
 
 @Kernel

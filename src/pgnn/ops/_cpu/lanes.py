@@ -193,6 +193,17 @@ def total(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
+def stretch(typing: Any, value: Any, times: Any) -> Any:
+    """The first lanes, each repeated as often as the token `times` is long."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sources = [lane // len(times) for lane in range(value.count)]
+        return builder.shuffle_vector(args[0], args[0], ir.VectorType(INT, value.count)(sources))
+
+    return value(value, times), emit
+
+
+@intrinsic
 def where_positive(typing: Any, test: Any, then: Any, otherwise: Any) -> Any:
     """`then` in the lanes where `test > 0`, and `otherwise` in the rest."""
 
