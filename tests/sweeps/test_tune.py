@@ -18,7 +18,8 @@ from pgnn.runs import run as one_run
 from pgnn.runs.plan import plan
 from pgnn.runs.planned import Trial
 from pgnn.runs.trial import score_trial
-from pgnn.sweeps.search import FIRST_SEED, bars
+from pgnn.sweeps.pruning import bars
+from pgnn.sweeps.search import FIRST_SEED
 from pgnn.sweeps.space import extremes, find_space
 from tests.commands.shell import OWN, QUICK, TINY, finish, records, start, wait_until, write
 

@@ -2,17 +2,15 @@
 
 import json
 import shutil
-import sqlite3
 import threading
 import time
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any, Literal
 
 import optuna
@@ -31,15 +29,12 @@ from pgnn.runs.planned import PlannedRun, Trial
 from pgnn.sweeps.executor import WorkerDied
 from pgnn.sweeps.launch import Launcher
 from pgnn.sweeps.progress import wandb_logger
+from pgnn.sweeps.pruning import bars, is_below_median
 from pgnn.sweeps.space import Space, described, extremes
+from pgnn.sweeps.study import counted_trials, importance, open_study, ranked_trials, resume
 
 FIRST_SEED = 2_000_000_000
 """Far from any seed that a table reports."""
-
-ENOUGH = 3
-"""Nothing is pruned until so many trials have finished."""
-
-COUNTED = TrialState.COMPLETE, TrialState.PRUNED
 
 _lock = threading.Lock()
 """Neither the composer nor a study's queue of trials can serve two threads at once."""
@@ -101,9 +96,10 @@ class Search:
 
     def run(self, line: tqdm, workers: int) -> dict[str, Any]:
         """Do the trials that are missing, write the recipe, and return its `search` section."""
+        lock = FileLock(self._store.with_suffix(".lock"), timeout=0)
         try:
-            with FileLock(self._store.with_suffix(".lock"), timeout=0), self._opened() as study:
-                self._study = _resumed(study)
+            with lock, open_study(self._store) as self._study:
+                resume(self._study)
                 self._earlier_recipe = self.found.read_bytes() if self.found.exists() else None
                 self._optimise(line, workers)
                 return self._conclude(workers)
@@ -124,35 +120,11 @@ class Search:
     def trials_done(self) -> int:
         if not self._store.exists():
             return 0
-        with self._opened() as study:
-            return len(study.get_trials(False, COUNTED))
+        with open_study(self._store) as study:
+            return len(counted_trials(study))
 
     def is_finished(self) -> bool:
         return self.trials_done() >= self.budget.trials and self.found.exists()
-
-    @contextmanager
-    def _opened(self) -> Iterator[optuna.Study]:
-        """SQLAlchemy and Optuna wrap the file's errors in theirs, failed assertions among them."""
-        optuna.logging.set_verbosity(optuna.logging.CRITICAL)
-        # Searches run in threads, where `catch_warnings` is not safe.
-        warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
-        # The path is kept out of the URL, in which ? and % would mean something else.
-        connect = partial(sqlite3.connect, self._store, check_same_thread=False)
-        try:
-            storage = optuna.storages.RDBStorage("sqlite:///study", {"creator": connect})
-            yield optuna.create_study(
-                storage=storage, study_name="pgnn", direction="maximize", load_if_exists=True
-            )
-        except Exception as error:
-            cause: BaseException | None = error
-            while cause and not isinstance(cause, sqlite3.Error):
-                cause = cause.__cause__ or cause.__context__
-            if not cause:
-                raise
-            raise OSError(
-                f"cannot use {self._store} ({cause}); free some space if the disk is full, or "
-                "delete that file if it is damaged"
-            ) from error
 
     def _optimise(self, line: tqdm, workers: int) -> None:
         study, minutes, began = self._study, self.budget.minutes, time.monotonic()
@@ -166,14 +138,14 @@ class Search:
             score = self._evaluate(trial)
             with _lock:
                 study.tell(trial, score, TrialState.PRUNED if score is None else None)
-                best = max((each.value or 0 for each in self._ranked()), default=None)
+                best = max((each.value or 0 for each in ranked_trials(study)), default=None)
                 log(trial.number, trial.params | {"score": score, "best": best})
                 if best is not None and not self._launcher.is_multirun:
                     line.set_postfix_str(f"best {self._shown(best)}", refresh=False)
                 line.update()
 
         with self._trial_log() as log:
-            missing = range(self.budget.trials - len(study.get_trials(False, COUNTED)))
+            missing = range(self.budget.trials - len(counted_trials(study)))
             self._launcher.executor.map(do_trial, missing, workers)
 
     def _trial_log(self) -> Any:
@@ -190,7 +162,8 @@ class Search:
         scores: list[float] = []
         began, is_fraction = time.monotonic(), self.start.job.definition().unit == "fraction"
         for step, repeat in enumerate(self.repeats):
-            least = bars(self._ranked(), is_fraction) if trial.params and step == 0 else []
+            is_watched = trial.params and step == 0
+            least = bars(ranked_trials(self._study), is_fraction) if is_watched else []
             score = self._score(trial.params, *repeat, least)
             trial.set_user_attr("seconds", time.monotonic() - began)
             for key in score.keys() - {"value"} if step == 0 or "failure" in score else ():
@@ -199,8 +172,8 @@ class Search:
                 return None
             scores.append(score["value"])
             trial.report(mean := fmean(scores), step)
-            others = [each.intermediate_values[step] for each in self._ranked()]
-            if step + 1 < len(self.repeats) and len(others) >= ENOUGH and mean < median(others):
+            is_last = step + 1 == len(self.repeats)
+            if not is_last and is_below_median(mean, step, ranked_trials(self._study)):
                 return None
         return mean
 
@@ -246,7 +219,7 @@ class Search:
         return self._study.user_attrs[key]["mean"]
 
     def _conclude(self, workers: int) -> dict[str, Any]:
-        budget, job, ranked = self.budget, self.start.job, self._ranked()
+        budget, job, ranked = self.budget, self.start.job, ranked_trials(self._study)
         start = [trial for trial in ranked if "start" in trial.user_attrs]
         seeds, values = list(self._seeds), [trial.value for trial in ranked]
         by_default = 3 if budget.score == "spare" else 0
@@ -262,7 +235,7 @@ class Search:
                 f"Their logs are in {self._runs}"
             )
         best = self._study.trials[max(means, key=means.__getitem__)]
-        trials = self._study.get_trials(states=COUNTED)
+        trials = counted_trials(self._study)
         timed = [*(trial.user_attrs for trial in trials), *self._study.user_attrs.values()]
         earlier, last = self.start.spec.search, job.split_index + budget.splits - 1
         indices = f"{job.split_index} to {last}" if budget.splits > 1 else job.split_index
@@ -286,7 +259,7 @@ class Search:
             ],
             "keys": list(self.space),
             "space": described(self.space),
-            "importance": _importance(trials),
+            "importance": importance(self._study),
             "at_cap": best.user_attrs.get("at_cap", False),
         }
         config, source = self._spec(best.params).config, f"pgnn tune {self.start.spec}"
@@ -303,57 +276,3 @@ class Search:
         if value is None:
             return None
         return float(f"{definition.shown(value if definition.higher_is_better else -value):.4g}")
-
-    def _ranked(self) -> list[FrozenTrial]:
-        """The trials that ran to their end, with the best first."""
-        finished = self._study.get_trials(False, [TrialState.COMPLETE])
-        return sorted(finished, key=lambda trial: -(trial.value or 0))
-
-
-def bars(ranked: Sequence[FrozenTrial], is_fraction: bool = True) -> list[float]:
-    """At each check: a point below the lowest that any of the better half of the trials stood.
-
-    The median would be too strict, since strong regularisation starts slowly and ends well. For a
-    score in other units, a point is a hundredth of it.
-    """
-    better = ranked[: max(len(ranked) // 2, ENOUGH)]
-    curves = [trial.user_attrs["curve"] for trial in better if trial.user_attrs.get("curve")]
-    if len(curves) < ENOUGH:
-        return []
-    checks = range(max(map(len, curves)))
-    lowest = (min(curve[min(k, len(curve) - 1)] for curve in curves) for k in checks)
-    return [each - 0.01 * (1 if is_fraction else abs(each)) for each in lowest]
-
-
-def _resumed(study: optuna.Study) -> optuna.Study:
-    """With the trials that were cut short in its queue, and the start if that is yet to come."""
-    for trial in study.get_trials(states=[TrialState.RUNNING]):
-        study.tell(trial.number, state=TrialState.FAIL)
-        if trial.params:
-            study.enqueue_trial(trial.params)
-    kept = study.get_trials(states=[*COUNTED, TrialState.WAITING])
-    if not any("start" in trial.user_attrs for trial in kept):
-        study.enqueue_trial({}, {"start": True})
-    seed = sum(trial.state is not TrialState.WAITING for trial in study.trials)
-    # Without groups, TPE models jointly only what all trials share, and the start has none.
-    study.sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, group=True)
-    return study
-
-
-def _importance(trials: Sequence[FrozenTrial]) -> dict[str, float]:
-    """Each setting's share in what sets the best trials apart, by PED-ANOVA.
-
-    A trial that was pruned after a seed counts, with its mean so far.
-    """
-    scored = optuna.create_study(direction="maximize")
-    scored.add_trials(
-        optuna.trial.create_trial(params=t.params, distributions=t.distributions, value=t.value)
-        for t in trials
-        if t.params and t.value is not None
-    )
-    if len(scored.trials) < 10:
-        return {}
-    with warnings.catch_warnings(action="ignore"):
-        evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
-        shares = optuna.importance.get_param_importances(scored, evaluator=evaluator)
-    return {key: round(float(share), 2) for key, share in shares.items()}
