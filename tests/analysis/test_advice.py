@@ -44,6 +44,15 @@ def test_advice_is_chosen_on_validation_and_quotes_the_test_score(tmp_path):
     )
 
 
+def test_a_setting_that_every_row_has_is_said_once(tmp_path):
+    short = {"edits": ["trainer.max_epochs"], "overrides": ["trainer.max_epochs=5"]}
+    for seed, (model, share) in enumerate({"mlp": 0.6, "gcn": 0.8, "boosted_trees": 0.7}.items()):
+        answered(tmp_path, model, share, hits(share, 1000, seed), **short)
+    text = advice(scan(tmp_path))
+    assert text.startswith("Use GCN (model=gcn trainer.max_epochs=")
+    assert text.count("max_epochs") == 1
+
+
 def test_the_same_lead_on_few_test_nodes_is_not_told_from_guessing(tmp_path):
     text = compared(tmp_path, 20, trees=0.7, mlp=0.6)
     assert text.startswith("Use none of these models: none can be told from guessing.")

@@ -8,7 +8,15 @@ from pgnn.analysis.aggregate import against, aggregate, best_first, read_each
 from pgnn.analysis.breakdowns import pooled_breakdown
 from pgnn.analysis.cells import count_text, decimals, number, score_text
 from pgnn.analysis.frame import by_task, run_frame
-from pgnn.analysis.names import SPARE, listing, method_keys, method_names, metric_name, task_names
+from pgnn.analysis.names import (
+    SPARE,
+    listing,
+    method_keys,
+    method_names,
+    metric_name,
+    shared_words,
+    task_names,
+)
 from pgnn.analysis.statistics import LEVEL, Sampled, against_chance, node_difference
 from pgnn.records.diagnostics import Diagnostics
 from pgnn.records.store import Runs
@@ -64,8 +72,9 @@ def _by_task_name(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The rows of each task, with a `title` and a `key` that tell them from each other."""
     has_one_metric = table.groupby("dataset")["metric"].nunique().max() == 1
     places = task_names(table, without=["metric"] if has_one_metric else [])
+    said = shared_words(table)  # The caption has these.
     return {
-        places[rows.index[0]]: rows.assign(title=method_names(rows), key=method_keys(rows))
+        places[rows.index[0]]: rows.assign(title=method_names(rows, said), key=method_keys(rows))
         for rows in by_task(table)
     }
 

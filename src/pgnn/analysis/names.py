@@ -94,12 +94,13 @@ def method_keys(table: pd.DataFrame) -> pd.Series:
     return table["model"] + words + _around(" ", table["variant"])
 
 
-def method_names(table: pd.DataFrame) -> pd.Series:
+def method_names(table: pd.DataFrame, without: Collection[str] = ()) -> pd.Series:
     """Name each row for a reader, such as `PGNN model.order=1 (consistency, tuned)`."""
     objective, recipe = _objective_and_recipe(table)
     asides = (objective + ", " + recipe.replace("none", "no recipe")).str.strip(", ")
     has_seen = table.groupby(["model", "objective", "recipe", "variant"])["tuned_on_test"]
-    return _model_names(table) + _around(" (", asides, ")") + seen_marks(has_seen.transform("any"))
+    marks = seen_marks(has_seen.transform("any"))
+    return _model_names(table, without) + _around(" (", asides, ")") + marks
 
 
 def seen_marks(tuned_on_test: pd.Series) -> pd.Series:
