@@ -1,0 +1,40 @@
+format: 1
+kind: tuned
+source: pgnn tune trainer.max_epochs=1000 trainer.min_epochs=0 selection.keep=metric selection.stop=either selection.patience=100
+  selection.penalised=False model=mlp dataset=citeseer recipe=none
+search:
+  metric: val_acc
+  labels: val
+  score: 61.6
+  start_score: 57.6
+  trials: 20
+  pruned: 3
+  failed: 0
+  finalists: 0
+  seeds: [2000000000]
+  minutes: 1.1
+  split: public 0
+  split_hash: 5cbb073f6938d5e8
+  inherited: []
+  keys: [model.hidden_channels, model.num_layers, model.dropout, model.input_dropout, optimizer.lr, optimizer.weight_decay]
+  space:
+    model.hidden_channels: [32, 64, 128, 256]
+    model.num_layers: [2, 3]
+    model.dropout: {step: 0.1, low: 0.0, high: 0.8}
+    model.input_dropout: {step: 0.1, low: 0.0, high: 0.8}
+    optimizer.lr: {low: 0.001, high: 0.05, log: true}
+    optimizer.weight_decay: {low: 1.0e-05, high: 0.01, log: true}
+  importance: {optimizer.weight_decay: 0.53, model.input_dropout: 0.21, model.dropout: 0.18, model.num_layers: 0.05,
+    model.hidden_channels: 0.03, optimizer.lr: 0.01}
+  at_cap: false
+model: {hidden_channels: 256, num_layers: 2, dropout: 0.4, input_dropout: 0.0}
+objective: {_target_: pgnn.training.Supervised, label_smoothing: 0.0}
+features: {row_length: null, batch_norm: false, neighbour_labels: false, known_labels: 0.0}
+augment: {drop_edge: 0.0, drop_node: 0.0}
+optimizer:
+  _target_: torch.optim.Adam
+  lr: 0.009517
+  weight_decay: 0.006136
+  groups: {}
+selection: {keep: metric, stop: either, patience: 100, penalised: false, threshold: auto}
+trainer: {max_epochs: 1000, min_epochs: 0}

@@ -1,0 +1,40 @@
+format: 1
+kind: tuned
+source: pgnn tune trainer.max_epochs=1000 trainer.min_epochs=0 selection.keep=metric selection.stop=either selection.patience=100
+  selection.penalised=False model=mlp dataset=cora recipe=none
+search:
+  metric: val_acc
+  labels: val
+  score: 63.0
+  start_score: 61.0
+  trials: 20
+  pruned: 4
+  failed: 0
+  finalists: 0
+  seeds: [2000000000]
+  minutes: 0.6
+  split: public 0
+  split_hash: ca7c07aaa0ab10dd
+  inherited: []
+  keys: [model.hidden_channels, model.num_layers, model.dropout, model.input_dropout, optimizer.lr, optimizer.weight_decay]
+  space:
+    model.hidden_channels: [32, 64, 128, 256]
+    model.num_layers: [2, 3]
+    model.dropout: {step: 0.1, low: 0.0, high: 0.8}
+    model.input_dropout: {step: 0.1, low: 0.0, high: 0.8}
+    optimizer.lr: {low: 0.001, high: 0.05, log: true}
+    optimizer.weight_decay: {low: 1.0e-05, high: 0.01, log: true}
+  importance: {model.dropout: 0.72, optimizer.lr: 0.19, optimizer.weight_decay: 0.05, model.num_layers: 0.02, model.input_dropout: 0.02,
+    model.hidden_channels: 0.0}
+  at_cap: false
+model: {hidden_channels: 256, num_layers: 2, dropout: 0.8, input_dropout: 0.7}
+objective: {_target_: pgnn.training.Supervised, label_smoothing: 0.0}
+features: {row_length: null, batch_norm: false, neighbour_labels: false, known_labels: 0.0}
+augment: {drop_edge: 0.0, drop_node: 0.0}
+optimizer:
+  _target_: torch.optim.Adam
+  lr: 0.0048
+  weight_decay: 0.005689
+  groups: {}
+selection: {keep: metric, stop: either, patience: 100, penalised: false, threshold: auto}
+trainer: {max_epochs: 1000, min_epochs: 0}

@@ -1,0 +1,41 @@
+format: 1
+kind: tuned
+source: pgnn tune trainer.max_epochs=1000 trainer.min_epochs=0 selection.keep=metric selection.stop=either selection.patience=100
+  selection.penalised=False model=sage_star dataset=chameleon_filtered recipe=none
+search:
+  metric: val_acc
+  labels: val
+  score: 46.83
+  start_score: 45.35
+  trials: 20
+  pruned: 14
+  failed: 0
+  finalists: 0
+  seeds: [2000000000]
+  minutes: 6.9
+  split: public 0 to 2
+  split_hash: 0d5653a4e547063f
+  inherited: []
+  keys: [model.hidden_channels, model.num_layers, model.norm, model.residual, model.dropout, optimizer.lr, optimizer.weight_decay]
+  space:
+    model.hidden_channels: [64, 256]
+    model.num_layers: {step: 1, low: 1, high: 10}
+    model.norm: [batch, layer, none]
+    model.residual: [true, false]
+    model.dropout: [0.2, 0.3, 0.5, 0.7]
+    optimizer.lr: {low: 0.001, high: 0.05, log: true}
+    optimizer.weight_decay: {low: 1.0e-05, high: 0.01, log: true}
+  importance: {optimizer.lr: 0.74, model.num_layers: 0.11, optimizer.weight_decay: 0.05, model.norm: 0.04, model.dropout: 0.02,
+    model.hidden_channels: 0.02, model.residual: 0.02}
+  at_cap: false
+model: {conv: sage, hidden_channels: 64, num_layers: 5, norm: batch, residual: true, pre_linear: false, dropout: 0.5}
+objective: {_target_: pgnn.training.Supervised, label_smoothing: 0.0}
+features: {row_length: null, batch_norm: false, neighbour_labels: false, known_labels: 0.0}
+augment: {drop_edge: 0.0, drop_node: 0.0}
+optimizer:
+  _target_: torch.optim.Adam
+  lr: 0.02652
+  weight_decay: 1.942e-05
+  groups: {}
+selection: {keep: metric, stop: either, patience: 100, penalised: false, threshold: auto}
+trainer: {max_epochs: 1000, min_epochs: 0}
