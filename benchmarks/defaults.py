@@ -67,6 +67,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("candidates", nargs="+")
     arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
     rows = [row for each in arguments.candidates for row in scores(arguments.folder, each)]
     runs = pd.DataFrame(rows, columns=["graph", "candidate", "score"])
     table = runs.pivot_table("score", "graph", "candidate", sort=False)

@@ -7,8 +7,11 @@ In a page, `<!-- pgnn table ARGUMENTS -->` and `<!-- end -->` enclose what that 
 `<!-- depth table ARGUMENTS -->` the same rows with a column for each model and recipe.
 `<!-- short table ARGUMENTS -->` has a row for each model and objective, and no caption.
 `<!-- recipes table -->` says how each recipe that is ours was chosen.
+`<!-- equal table ARGUMENTS -->` shows the runs of `experiment=equal`. Their recipes are no
+defaults, so they have a file of their own, to which `--equal` adds the folders' runs.
 """
 
+import argparse
 import io
 import re
 import shlex
@@ -33,6 +36,7 @@ from pgnn.config.search_path import CONF
 
 DOCS = Path(__file__).parent
 RESULTS = DOCS / "results.csv"
+EQUAL = DOCS.parent / "benchmarks/equal/results.csv"
 PAGES = [
     DOCS.parent / "README.md",
     DOCS / "results.md",
@@ -40,7 +44,7 @@ PAGES = [
     DOCS / "tasks.md",
 ]
 BLOCK = re.compile(
-    r"(<!-- (pgnn|short|depth|recipes) table ?(.*?) -->\n).*?(<!-- end -->)", re.DOTALL
+    r"(<!-- (pgnn|short|depth|recipes|equal) table ?(.*?) -->\n).*?(<!-- end -->)", re.DOTALL
 )
 CITATIONS = {"cora": "Cora", "citeseer": "CiteSeer", "pubmed": "PubMed"}
 TABLE_1 = "cheb", "gcn", "gat", "jknet", "appnp", "gcnii", "pgnn", "pgnn_deep"
@@ -109,8 +113,8 @@ def recipes_table(_):
 def rebuilt(page):
     def fill(block):
         makers = {"short": short_table, "depth": depth_table, "recipes": recipes_table}
-        make = makers.get(block[2], table)
-        return block[1] + make(RESULTS, *shlex.split(block[3])) + block[4]
+        make, source = makers.get(block[2], table), EQUAL if block[2] == "equal" else RESULTS
+        return block[1] + make(source, *shlex.split(block[3])) + block[4]
 
     return BLOCK.sub(fill, page.read_text("utf-8"))
 
@@ -130,8 +134,12 @@ def draw_scores():
 
 
 if __name__ == "__main__":
-    for folder in sys.argv[1:]:
-        add_runs(folder, RESULTS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*")
+    parser.add_argument("--equal", action="store_true")
+    arguments = parser.parse_args()
+    for folder in arguments.folders:
+        add_runs(folder, EQUAL if arguments.equal else RESULTS)
     for page in PAGES:
         page.write_text(rebuilt(page), "utf-8")
     draw_scores()

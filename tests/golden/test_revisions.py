@@ -106,13 +106,18 @@ def test_it_also_makes_new_runs_of_a_users_model_that_names_the_part(tmp_path, m
 
 
 @pytest.mark.real_data
-def test_the_published_runs_are_runs_of_todays_code():
+@pytest.mark.parametrize(
+    ("results", "own"),
+    [("docs/results.csv", None), ("benchmarks/equal/results.csv", "benchmarks/equal")],
+)
+def test_the_published_runs_are_runs_of_todays_code(results, own):
     """This also fails if a new setting is missing from `LATER_SETTINGS`."""
     names = ["model", "dataset", "objective", "recipe", "split"]
-    runs = pd.read_csv(CONF.parent / "docs/results.csv", dtype=str, keep_default_na=False)
+    runs = pd.read_csv(CONF.parent / results, dtype=str, keep_default_na=False)
     runs = runs[runs.dataset.isin(["cora", "minesweeper"]) | (runs.recipe == "tuned+spare")]
+    composer = Composer(own and CONF.parent / own)
     for run in runs.sort_values("dataset").drop_duplicates("config_id").to_dict("records"):
         line = [f"{name}={run[name]}" for name in names] + run["variant"].split()
-        settings = COMPOSER.compose(line)
+        settings = composer.compose(line)
         job = identify(settings, *load_data(settings), code_of(settings.config).hash())
         assert job.config_id == run["config_id"], line
