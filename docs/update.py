@@ -44,7 +44,7 @@ PAGES = [
     DOCS / "tasks.md",
 ]
 BLOCK = re.compile(
-    r"(<!-- (pgnn|short|depth|recipes|equal) table ?(.*?) -->\n).*?(<!-- end -->)", re.DOTALL
+    r"(<!-- (pgnn|short|depth|recipes|equal) table(.*?) -->\n).*?(<!-- end -->)", re.DOTALL
 )
 CITATIONS = {"cora": "Cora", "citeseer": "CiteSeer", "pubmed": "PubMed"}
 TABLE_1 = "cheb", "gcn", "gat", "jknet", "appnp", "gcnii", "pgnn", "pgnn_deep"
