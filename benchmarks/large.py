@@ -17,7 +17,7 @@ from pgnn.datasets import Synthetic
 
 FEATURES, CLASSES, BLOCK = 100, 7, 100_000
 PARTITIONS, DDP = "loader=partitions", "trainer=ddp"
-PGNN = "model=pgnn", "model.norm=none"
+PGNN = "model=pgnn", "model.norm=none", "model.b_gain=0"
 CASES = {  # Nodes, epochs and settings.
     "full": (1_000_000, 1, ["loader=full"]),
     "partitions": (1_000_000, 1, [PARTITIONS]),

@@ -53,7 +53,8 @@ def test_the_network_with_b_is_the_network_without_on_x_plus_b(x, w0, hops, spar
 @pytest.mark.parametrize("formed_up_to", [0, 512])
 @pytest.mark.parametrize("form", [np.array, csr_array, lambda x: Mapped(x.shape, x.__getitem__)])
 def test_each_solver_and_form_of_x_gives_the_leading_directions(x, form, formed_up_to, monkeypatch):
-    for name, value in {"PANEL": 5, "FORMED_UP_TO": formed_up_to, "BLOCK": 100}.items():
+    small = {"PANEL_VALUES": 5 * NODES, "FORMED_UP_TO": formed_up_to, "BLOCK": 100}
+    for name, value in small.items():
         monkeypatch.setattr(feature_filter, name, value)
     module = feature_filter.FeatureFilter(FEATURES, 2.0, 4, 1).double()
     module.fit(spectrum(form(x.numpy()), csr_array(adjacency(EDGES, NODES).numpy()), 1, 4))

@@ -14,7 +14,8 @@ from pgnn.ops import Features, Graph, SparseMatrix, dense
 
 FORMED_UP_TO = 512
 """With more features than this, Xᵀ Â X is never formed, and Lanczos' method finds them."""
-PANEL = 64  # Columns of Xᵀ Â X that are formed at once.
+PANEL = 64  # Columns of Xᵀ Â X that are formed at once, on a graph of few nodes.
+PANEL_VALUES = 2**25  # Each column takes a value for each node, so many nodes get fewer.
 BLOCK = 2**21  # Dense values that are read at once.
 
 Array = NDArray[np.float64]
@@ -56,7 +57,8 @@ def spectrum(x: Any, adjacency: csr_array, hops: int, rank: int) -> Spectrum:
         return sum(block.T @ u[rows] for rows, block in blocks())  # type: ignore[return-value]
 
     if width <= max(FORMED_UP_TO, 2 * rank):
-        panels = np.array_split(np.eye(width), -(-width // PANEL), axis=1)
+        columns = np.clip(PANEL_VALUES // nodes, 1, PANEL)
+        panels = np.array_split(np.eye(width), -(-width // columns), axis=1)
         values, vectors = np.linalg.eigh(np.hstack([times(panel) for panel in panels]))
     elif times(start := np.random.RandomState(0).randn(width)).any():
         matrix = LinearOperator((width, width), times, dtype=np.float64)
