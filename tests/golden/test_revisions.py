@@ -121,3 +121,5 @@ def test_the_published_runs_are_runs_of_todays_code(results, own):
         settings = composer.compose(line)
         job = identify(settings, *load_data(settings), code_of(settings.config).hash())
         assert job.config_id == run["config_id"], line
+        if run["split"] == "public" and run["split_index"] == "0":
+            assert str(job.tuned_on_test) == run["tuned_on_test"], line
