@@ -113,7 +113,8 @@ def recipes_table(_):
 def rebuilt(page):
     def fill(block):
         makers = {"short": short_table, "depth": depth_table, "recipes": recipes_table}
-        make, source = makers.get(block[2], table), EQUAL if block[2] == "equal" else RESULTS
+        make = makers.get(block[2], table)
+        source = EQUAL if block[2] == "equal" else RESULTS
         return block[1] + make(source, *shlex.split(block[3])) + block[4]
 
     return BLOCK.sub(fill, page.read_text("utf-8"))
