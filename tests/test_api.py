@@ -27,8 +27,7 @@ def data():
     return Data(x=3 * club.x, edge_index=club.edge_index, y=y, **masks)
 
 
-def test_a_result_speaks_of_the_callers_own_nodes_and_labels(data, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_result_speaks_of_the_callers_own_nodes_and_labels(data, tmp_path):
     result = pgnn.train(data, overrides=[*SHORT])
     assert result.classes.tolist() == [3, 13, 23, 33] and len(result.history) == 30
     hits = (result.predictions == data.y)[data.test_mask]
@@ -73,8 +72,7 @@ def test_another_folders_module_of_the_same_name_is_refused(data, tmp_path):
         pgnn.train(data, "net", config_dir=tmp_path / "b")
 
 
-def test_a_sweep_returns_its_own_runs_and_resumes(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_sweep_returns_its_own_runs_and_resumes():
     first = pgnn.sweep(["model=gcn,mlp", "seed=range(2)", *QUICK])
     pd.testing.assert_frame_equal(
         *(x.drop(columns="run_dir") for x in (first, pgnn.load_runs("outputs")))
@@ -103,10 +101,7 @@ class Net(torch.nn.Linear):
 """
 
 
-def test_a_model_from_a_notebook_cell_is_retrained_only_when_its_code_changes(
-    tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
+def test_a_model_from_a_notebook_cell_is_retrained_only_when_its_code_changes(monkeypatch):
     write("conf/model/net.yaml", "_target_: __main__.Net")
 
     def run_id(cell):

@@ -45,9 +45,8 @@ def follow(text):
 
 
 @pytest.fixture
-def scratch(tmp_path, monkeypatch):
+def scratch(tmp_path):
     shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
-    monkeypatch.chdir(tmp_path)
 
 
 def test_the_tables_agree_with_the_committed_results():

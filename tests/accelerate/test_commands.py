@@ -33,8 +33,7 @@ SAGE = "_target_: torch_geometric.nn.GraphSAGE\nhidden_channels: 8\nnum_layers: 
 
 
 @pytest.fixture
-def run(pgnn, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def run(pgnn):
     write("my/stepper.py", SOURCE)
     write("my/model/lit.yaml", "_target_: stepper.Lit\n")
     write("my/model/sage.yaml", SAGE)

@@ -8,8 +8,7 @@ from pgnn.records.store import scan
 from pgnn.runs.data import load_dataset
 
 
-def test_a_run_counts_what_its_saved_model_predicts(pgnn, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_run_counts_what_its_saved_model_predicts(pgnn):
     quick = "dataset=synthetic", "dataset.num_nodes=400", "trainer.max_epochs=5", "logger=none"
     pgnn("run", "model=gcn", "transform=two_hop", *quick)
     (run,) = scan("outputs").finished

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from pgnn.records.diagnostics import Diagnostics
 from pgnn.records.store import scan
@@ -20,11 +19,6 @@ STUDIES = {
     "label_rate": ["split.seed=0", "split.train=1,2,40"],
     "smoothing": ["depth=2,4,8"],
 }
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def test_a_reader_can_go_from_a_layer_to_a_paper(pgnn, monkeypatch):

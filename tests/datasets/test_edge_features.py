@@ -155,8 +155,7 @@ def test_a_rare_class_is_named_with_a_metric_that_suits(load_text, classes, note
     assert notes.str.match(f"Rare: {note or ''}").any() == bool(note)
 
 
-def test_a_generated_bank_is_trained_on_and_predicted_for(pgnn, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_generated_bank_is_trained_on_and_predicted_for(pgnn):
     transfers.write(Path(), accounts=400)
     files = "dataset=files", "dataset.nodes=accounts.csv", "dataset.edges=transfers.csv"
     shown = pgnn("inspect", *files, "dataset.directed=true").stdout

@@ -22,8 +22,7 @@ def test_the_example_gives_the_output_in_the_docs_without_torch():
     assert f"```text\n{output}```" in (ROOT / "docs/own-graph.md").read_text()
 
 
-def test_a_sweep_shows_each_graph_and_split_once_and_writes_nothing(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def test_a_sweep_shows_each_graph_and_split_once_and_writes_nothing(tmp_path, capsys):
     sweep = "-m dataset=synthetic dataset.num_features=8 split=public,random seed=0,1"
     assert main(["inspect", *sweep.split()]) == 0
     output = capsys.readouterr().out

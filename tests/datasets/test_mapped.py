@@ -17,8 +17,7 @@ WORDS = RANDOM.random((60, 40)) < 0.1
 
 
 @pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def files(monkeypatch):
     monkeypatch.setattr(mapped, "BLOCK", 128)
     np.save("x.npy", MEASURES)
     np.savez("graph.npz", edges=EDGES, node_labels=LABELS)

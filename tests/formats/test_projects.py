@@ -18,9 +18,8 @@ GRAPHS = {
 
 
 @pytest.fixture(autouse=True, params=GRAPHS)
-def settings(request, tmp_path, monkeypatch):
+def settings(request, tmp_path):
     shutil.copytree(Path(__file__).parent / request.param / "project", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
     rest = "-cd conf trainer=cpu trainer.max_epochs=20 logger=none"
     return f"{GRAPHS[request.param]} {rest}".split()
 

@@ -19,9 +19,8 @@ GRAPH = "dataset=files", "dataset.nodes=n.csv", "dataset.edges=e.csv", "logger=n
 
 
 @pytest.fixture
-def nodes(tmp_path, monkeypatch):
+def nodes():
     """Each amount is a column plus a slow wave round a ring, which only the labels can tell."""
-    monkeypatch.chdir(tmp_path)
     a, b = np.random.default_rng(0).normal(size=(2, NODES))
     wave = np.sin(np.arange(NODES) / 10)
     pd.DataFrame(RING.T, columns=["source", "target"]).to_csv("e.csv", index=False)

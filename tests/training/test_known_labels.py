@@ -99,8 +99,7 @@ def test_a_model_that_was_not_shown_them_has_one_row_which_does_not_claim_it(pgn
     ]
 
 
-def test_a_saved_model_uses_the_labels_that_it_is_given(pgnn, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_saved_model_uses_the_labels_that_it_is_given(pgnn):
     data = clustered(200)
     pd.DataFrame(data.edge_index.T, columns=["source", "target"]).to_csv("e.csv", index=False)
     nodes = pd.DataFrame({"id": range(200), "a": data.x[:, 0], "label": data.y})
